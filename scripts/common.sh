@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# What the tasks share. Progress goes to stderr, which leaves stdout to milgate.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=${MILGATE_VENV:-$root/build/venv}
+
+say() {
+    echo "dev: $*" >&2
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+as_root() {
+    if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+# need APT_PACKAGE[:BREW_FORMULA]...: installs those that are missing. An empty formula means that
+# macOS needs none.
+need() {
+    local package missing=()
+    if command -v dpkg-query >/dev/null; then
+        for package in "${@%%:*}"; do
+            [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+                missing+=("$package")
+        done
+        ((${#missing[@]})) || return 0
+        say "installing with apt: ${missing[*]}"
+        quietly as_root apt-get update || say "the package lists may be stale"
+        quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 \
+            install -y --no-install-recommends "${missing[@]}"
+    elif command -v brew >/dev/null; then
+        for package in "${@##*:}"; do
+            [[ -z $package || -d $(brew --prefix)/opt/$package ]] || missing+=("$package")
+        done
+        ((${#missing[@]})) || return 0
+        say "installing with Homebrew: ${missing[*]}"
+        quietly brew install "${missing[@]}"
+    else
+        say "found neither apt nor Homebrew; assuming that these are installed: ${*%%:*}"
+    fi
+}
+
+need_build_tools() {
+    need gcc: libc6-dev: cmake ninja-build:ninja re2c lemon libjansson-dev:jansson \
+        libnanopb-dev:nanopb
+}
+
+# need_python REQUIREMENTS_FILE...: installs them into $venv, once for each content.
+need_python() {
+    local file stamp flags=() stamps=() names=()
+    need python3-venv:python@3.12
+    [[ -x $venv/bin/pip ]] || "$(command -v python3.12 || command -v python3)" -m venv "$venv"
+    for file in "$@"; do
+        stamp=$venv/installed-$(cksum <"$file" | tr ' ' -)
+        [[ -e $stamp ]] || { flags+=(-r "$file") && stamps+=("$stamp") && names+=("${file#"$root"/}"); }
+    done
+    ((${#stamps[@]})) || return 0
+    say "installing with pip: ${names[*]}"
+    quietly "$venv/bin/pip" install --no-compile "${flags[@]}"
+    touch "${stamps[@]}"
+}
+
+# configure FOLDER CMAKE_ARGUMENTS...: runs CMake unless the folder was set up the same way.
+configure() {
+    local folder=$root/$1
+    shift
+    [[ -f $folder/build.ninja && $(cat "$folder/arguments" 2>/dev/null) == "$*" ]] && return
+    quietly cmake -S "$root" -B "$folder" -G Ninja "$@"
+    echo "$*" >"$folder/arguments"
+}
+
+build_command() {
+    need_build_tools
+    if [[ ! -f $root/build/CMakeCache.txt ]]; then
+        say "building build/milgate"
+        configure build -DCMAKE_BUILD_TYPE=Release
+    fi
+    quietly cmake --build "$root/build" --target milgate
+}
+
+# Each test suite may have a setup.sh, for the programs that it needs, and a requirements.txt.
+set_up_tests() {
+    local setup
+    need_build_tools
+    need libcmocka-dev:cmocka
+    need_python "$root"/tests/requirements.txt "$root"/tests/*/requirements.txt
+    for setup in "$root"/tests/*/setup.sh; do
+        bash "$setup"
+    done
+    configure build -DCMAKE_BUILD_TYPE=Release -DMILGATE_TESTS=ON -DMILGATE_WERROR=ON
+}
+
+shopt -s nullglob

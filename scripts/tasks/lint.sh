@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Run the formatters, linters and type checker. With --fix, reformat first.
+source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+cd "$root" || exit
+
+files() {
+    git ls-files --cached --others --exclude-standard -z -- "$@"
+}
+
+need git: clang-tidy:llvm
+need_python scripts/requirements.txt
+set_up_tests
+quietly cmake --build build --target milgate
+PATH=$venv/bin:$PATH
+if command -v brew >/dev/null; then PATH=$PATH:$(brew --prefix)/opt/llvm/bin; fi
+
+if [[ ${1:-} == --fix ]]; then
+    files '*.c' '*.h' '*.m' | xargs -0 clang-format -i
+    ruff format --quiet
+    ruff check --quiet --fix
+fi
+
+say clang-format
+files '*.c' '*.h' '*.m' | xargs -0 clang-format --dry-run --Werror
+say ruff
+ruff format --quiet --check
+ruff check --quiet
+say mypy
+files '*.py' ':!tests' | xargs -0 mypy --no-error-summary
+say shellcheck
+files '*.sh' dev .ci/run | xargs -0 shellcheck --external-sources --source-path=scripts/tasks \
+    --source-path=SCRIPTDIR
+say clang-tidy
+export -f quietly
+# shellcheck disable=SC2016
+files '*.c' | xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
+    bash -c 'quietly clang-tidy -p build --quiet "$@"' -

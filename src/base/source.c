@@ -1,0 +1,55 @@
+#include "base/source.h"
+
+enum { MILESTONE_BYTES = 2048 };
+
+// A line ends with LF, CRLF or a lone CR.
+static mil_position advance_by_bytes(mil_position position, const char *at, const char *end) {
+    for (; at < end; at++) {
+        if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
+            position = (mil_position){position.line + 1, 1};
+        else
+            position.column += !mil_utf8_continues(*at);
+    }
+    return position;
+}
+
+static mil_position advance(mil_position position, const char *at, const char *end) {
+    if (memchr(at, '\r', (size_t)(end - at)))
+        return advance_by_bytes(position, at, end);
+    for (const char *line_feed; (line_feed = memchr(at, '\n', (size_t)(end - at)));) {
+        position = (mil_position){position.line + 1, 1};
+        at = line_feed + 1;
+    }
+    position.column += (uint32_t)mil_utf8_count((mil_text){at, (size_t)(end - at)});
+    return position;
+}
+
+mil_position mil_locate(mil_locator *locator, uint32_t offset) {
+    const char *text = locator->source->text;
+    if (offset > locator->source->length)
+        offset = locator->source->length;
+    size_t nearest = offset / MILESTONE_BYTES;
+    if (!locator->milestones.count)
+        MIL_PUSH(locator->arena, locator->milestones, (mil_position){1, 1});
+    while (locator->milestones.count <= nearest) {
+        const char *end = text + locator->milestones.count * MILESTONE_BYTES;
+        mil_position next = advance(MIL_LAST(locator->milestones), end - MILESTONE_BYTES, end);
+        MIL_PUSH(locator->arena, locator->milestones, next);
+    }
+    return advance(locator->milestones.items[nearest], text + nearest * MILESTONE_BYTES,
+                   text + offset);
+}
+
+static bool breaks_line(char c) {
+    return c == '\n' || c == '\r';
+}
+
+mil_span mil_source_line(const mil_source *source, uint32_t offset, uint32_t reach) {
+    mil_span line = {offset, offset};
+    while (line.start && offset - line.start < reach && !breaks_line(source->text[line.start - 1]))
+        line.start--;
+    while (line.end < source->length && line.end - offset < reach &&
+           !breaks_line(source->text[line.end]))
+        line.end++;
+    return line;
+}

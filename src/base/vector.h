@@ -1,0 +1,30 @@
+// Growable arrays in an arena. A zeroed vector is empty; pushing may move its items.
+#pragma once
+
+#include "base/arena.h"
+
+#define MIL_VECTOR(type)                                                                           \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+#define MIL_PUSH(arena, vector, ...)                                                               \
+    do {                                                                                           \
+        if ((vector).count == (vector).capacity)                                                   \
+            (vector).items =                                                                       \
+                mil_grow((arena), (vector).items, &(vector).capacity, sizeof *(vector).items);     \
+        (vector).items[(vector).count] = (__VA_ARGS__);                                            \
+        (vector).count++;                                                                          \
+    } while (0)
+
+#define MIL_LAST(vector) ((vector).items[(vector).count - 1])
+
+static inline void *mil_grow(mil_arena *arena, void *items, size_t *capacity, size_t size) {
+    size_t larger = *capacity ? *capacity * 2 : 16;
+    items = mil_arena_resize(arena, items, larger, size);
+    *capacity = larger;
+    return items;
+}
+
+typedef MIL_VECTOR(const char *) mil_strings;

@@ -1,0 +1,24 @@
+// What the passes of one check share. check.c runs them in the order listed here.
+#pragma once
+
+#include "check/result.h"
+
+typedef struct {
+    const mil_program *program;
+    const mil_options *options;
+    mil_route route;
+    mil_result *result;
+    mil_diagnostics *diagnostics;
+    mil_arena *scratch; // lasts for the check
+
+    // The function at hand.
+    const mil_function *function;
+    mil_arena *function_scratch; // lasts for the function
+    bool *faulty;                // by op index: an error was reported, so later passes skip it
+} mil_checker;
+
+// For each function. Is it valid MIL?
+void mil_check_flexible_shapes(mil_checker *checker);
+
+// For each function, unless the route is none. Will the Neural Engine take it?
+void mil_check_target(mil_checker *checker);

@@ -1,0 +1,37 @@
+// What a check is asked to do. One table serves the API, the command line and configuration.
+#pragma once
+
+#include "base/rule.h"
+
+typedef enum {
+    MIL_ROUTE_BY_INPUT, // direct for text, coreml for protobuf
+    MIL_ROUTE_DIRECT,
+    MIL_ROUTE_COREML,
+    MIL_ROUTE_NONE,
+} mil_route;
+
+enum { MIL_MAX_RULES = 192 };
+
+// Plain data: a zeroed struct is the defaults, and assignment copies it.
+struct mil_options {
+    mil_route route;
+    bool no_weights;
+    bool strict;
+    bool allow_unknown_ops; // they are noted as not checked
+    const mil_rule *ignored[MIL_MAX_RULES];
+    size_t ignored_count;
+    char error[256];
+};
+
+typedef struct {
+    const char *name;
+    const char *value; // its placeholder in help; NULL for a switch
+    const char *help;
+    bool (*set)(mil_options *options, const char *value);
+} mil_option;
+
+// Ends with a NULL name.
+extern const mil_option mil_option_table[];
+
+bool mil_options_ignore(const mil_options *options, const mil_rule *rule);
+const char *mil_route_name(mil_route route);

@@ -1,0 +1,19 @@
+// The outcome of checking one program.
+#pragma once
+
+#include "ast/program.h"
+#include "check/options.h"
+
+struct mil_pass {
+    const mil_result *result;
+};
+
+struct mil_result {
+    mil_arena *arena;
+    const mil_program *program;
+    mil_options options;
+    mil_route route;             // the one taken
+    mil_diagnostics diagnostics; // located, and in the order of the text
+    mil_verdict verdict;
+    mil_pass pass;
+};

@@ -1,0 +1,67 @@
+// What a subcommand is, and what it is given. cmake/command.cmake lists the files in commands/.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "check/options.h"
+
+typedef enum {
+    CLI_OK,
+    CLI_FOUND_ERRORS,
+    CLI_BAD_USAGE, // or unreadable input
+    CLI_NO_ANE,
+    CLI_APPLE_REFUSED,
+    CLI_NO_VERDICT,
+} cli_status;
+
+typedef struct {
+    const char *name;  // without dashes
+    const char *value; // its placeholder in help; NULL for a switch
+    const char *help;
+    char letter; // of a short form, or 0
+} cli_flag;
+
+// Flags that several commands share.
+enum {
+    CLI_CHECK_OPTIONS = 1, // mil_option_table
+    CLI_MANY_PATHS = 2,    // --files-from, --jobs
+};
+
+typedef struct cli_call cli_call;
+
+typedef struct {
+    const char *name;
+    const char *operands; // for the usage line
+    const char *summary;  // NULL hides the command
+    const char *details;  // a paragraph and examples for its help, or NULL
+    const cli_flag *flags; // ends with a NULL name; or NULL
+    unsigned shared_flags;
+    int help_order;
+    cli_status (*run)(cli_call *call);
+} cli_command;
+
+typedef struct {
+    const char *name, *value;
+} cli_setting;
+
+struct cli_call {
+    mil_arena *arena; // the whole command runs under mil_arena_run
+    const cli_command *command;
+    const char *executable; // argv[0]
+    mil_strings operands;
+    MIL_VECTOR(cli_setting) settings; // the flags given, in order; a switch has the value "true"
+    mil_options options;
+    unsigned jobs;
+    bool color;
+};
+
+// In the order of the help; ends with NULL.
+const cli_command *const *cli_commands(mil_arena *arena);
+// The command's own flags and the shared ones; ends with a NULL name.
+const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command);
+
+// The last value given for a flag, or NULL.
+const char *cli_value(const cli_call *call, const char *name);
+// The index in `choices`, which ends with NULL, of a flag's value; 0 if it was not given. Reports
+// any other value, and returns -1.
+int cli_choice(const cli_call *call, const char *name, const char *const *choices);

@@ -1,0 +1,18 @@
+// From a command's operands to programs.
+#pragma once
+
+#include "ast/program.h"
+#include "cli/command.h"
+
+// The operands and the lines of --files-from, with folders searched. Reports its own faults, and
+// that there is no path at all.
+bool cli_find_inputs(cli_call *call, mil_strings *paths);
+
+// Loads a path, `-` or a pipe. NULL if memory ran out.
+mil_program *cli_load(const char *path);
+
+// For commands that take one program: loads the only operand. If the program is unreadable or has
+// syntax errors, reports that on stderr, sets *status and returns NULL.
+mil_program *cli_load_whole(cli_call *call, cli_status *status);
+// Reports on stderr why a program is not whole, and returns the exit status for that.
+cli_status cli_report_unparsed(cli_call *call, const mil_program *program);

@@ -1,0 +1,22 @@
+// Whole files and folders. Each function returns 0 or an errno value.
+#pragma once
+
+#include "base/text.h"
+#include "base/vector.h"
+
+// The content is followed by a NUL. EFBIG past `limit`; ENOTSUP for a pipe, device or socket,
+// which is never waited on. It is read, not mapped, so a file that shrinks meanwhile does no harm.
+int mil_read_file(mil_arena *arena, const char *path, size_t limit, mil_text *content);
+// The same for a descriptor of any kind, to its end.
+int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *content);
+
+// Writes beside the file and renames, so that it is never seen half-written. Keeps the mode of an
+// existing file, and writes through a symbolic link.
+int mil_replace_file(mil_arena *arena, const char *path, mil_text content);
+int mil_write_all(int descriptor, mil_text content);
+
+// Appends the names in a folder, in byte order.
+int mil_list_folder(mil_arena *arena, const char *path, mil_strings *names);
+
+// In lower case, for a message.
+const char *mil_error_text(mil_arena *arena, int error);

@@ -1,0 +1,122 @@
+#include "model/load.h"
+
+#include <errno.h>
+
+#include "base/limits.h"
+#include "model/encoding.h"
+#include "model/file.h"
+#include "model/input_rules.h"
+#include "model/near_miss.h"
+#include "model/path.h"
+#include "ops/vocabulary.h"
+#include "parser/parse.h"
+
+typedef struct {
+    mil_program *program;
+    mil_text text;
+    int descriptor;
+} loading;
+
+static const mil_span nowhere = {0, 0};
+
+void mil_report_unreadable(mil_program *program, const char *file, int error) {
+    mil_diagnostics *out = &program->diagnostics;
+    if (error == EFBIG)
+        mil_diagnose(out, &mil_rule_input_limit, nowhere, "the file is larger than %d MiB",
+                     MIL_MAX_TEXT_BYTES >> 20);
+    else
+        mil_diagnose(out, &mil_rule_input_unreadable, nowhere, "cannot read `%s`: %s", file,
+                     mil_error_text(program->arena, error));
+}
+
+void mil_load_text(mil_program *program, mil_text bytes) {
+    mil_source source;
+    if (!mil_decode_text(program->arena, bytes, &source)) {
+        mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil, nowhere,
+                     "the file starts like UTF-16, but is damaged or binary");
+    } else if (!mil_report_near_miss(program, (mil_text){source.text, source.length})) {
+        program->source = source;
+        mil_parse(program);
+        mil_vocabulary_tag(&program->symbols);
+    }
+}
+
+static void load_text_file(mil_program *program, const char *file) {
+    program->file = file;
+    program->model_path = mil_path_folder(program->arena, file);
+    mil_text bytes;
+    int error = mil_read_file(program->arena, file, MIL_MAX_TEXT_BYTES, &bytes);
+    if (error)
+        mil_report_unreadable(program, file, error);
+    else
+        mil_load_text(program, bytes);
+}
+
+static void load_folder(mil_program *program) {
+    mil_strings names = {0};
+    int error = mil_list_folder(program->arena, program->path, &names);
+    if (error) {
+        mil_report_unreadable(program, program->path, error);
+        return;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        if (strcmp(names.items[i], "model.mil") == 0) {
+            load_text_file(program, mil_path_join(program->arena, program->path, "model.mil"));
+            return;
+        }
+    }
+    mil_diagnostic *fault = mil_diagnose(&program->diagnostics, &mil_rule_input_no_program, nowhere,
+                                         "there is no MIL program in this folder");
+    mil_help(fault, "milgate reads .mil files, .mlmodelc bundles that have a model.mil, "
+                    ".mlpackage folders and .mlmodel files");
+}
+
+static void load_path(void *context) {
+    mil_program *program = ((loading *)context)->program;
+    if (mil_is_folder(program->path))
+        load_folder(program);
+    else
+        load_text_file(program, program->path);
+}
+
+static void load_stream(void *context) {
+    loading *job = context;
+    mil_text bytes;
+    int error = mil_read_stream(job->program->arena, job->descriptor, MIL_MAX_TEXT_BYTES, &bytes);
+    if (error)
+        mil_report_unreadable(job->program, job->program->path, error);
+    else
+        mil_load_text(job->program, bytes);
+}
+
+static void load_string(void *context) {
+    loading *job = context;
+    mil_program *program = job->program;
+    if (job->text.length > MIL_MAX_TEXT_BYTES) {
+        mil_report_unreadable(program, program->path, EFBIG);
+        return;
+    }
+    program->model_path = mil_path_folder(program->arena, program->path);
+    const char *copy = mil_arena_string(program->arena, job->text.data, job->text.length);
+    mil_load_text(program, (mil_text){copy, job->text.length});
+}
+
+static mil_program *load(const char *path, void (*work)(void *), loading job) {
+    job.program = mil_program_new(path);
+    if (job.program && mil_arena_run(job.program->arena, work, &job))
+        return job.program;
+    mil_program_free(job.program);
+    return NULL;
+}
+
+mil_program *mil_program_load(const char *path) {
+    return load(path, load_path, (loading){0});
+}
+
+mil_program *mil_program_read(const char *path, int descriptor) {
+    return load(path, load_stream, (loading){.descriptor = descriptor});
+}
+
+mil_program *mil_program_parse(const char *path, const char *text, size_t length) {
+    return load(path ? path : "<text>", load_string, (loading){.text = {text, length}});
+}

@@ -1,0 +1,13 @@
+// From a path to a program: mil_program_load and its parts.
+#pragma once
+
+#include "ast/program.h"
+
+// Reads text from a descriptor, such as stdin. NULL if memory ran out.
+mil_program *mil_program_read(const char *path, int descriptor);
+
+// Decodes and parses. The bytes are followed by a NUL, and last as long as the program.
+void mil_load_text(mil_program *program, mil_text bytes);
+
+// Reports why a file could not be read, from an errno value.
+void mil_report_unreadable(mil_program *program, const char *file, int error);

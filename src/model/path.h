@@ -1,0 +1,17 @@
+// File names.
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+
+const char *mil_path_join(mil_arena *arena, const char *folder, const char *name);
+// "." for a bare name.
+const char *mil_path_folder(mil_arena *arena, const char *path);
+// The last component, without trailing slashes.
+mil_text mil_path_name(const char *path);
+// In any case, and with or without trailing slashes. The extension includes its dot.
+bool mil_path_has_extension(const char *path, const char *extension);
+
+// Both follow symbolic links.
+bool mil_is_folder(const char *path);
+bool mil_is_file(const char *path);
