@@ -2,21 +2,15 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/path.h"
+#include "model/new_file.h"
+#include "model/open_file.h"
 
-enum { STREAM_CHUNK = 64 << 10, LARGEST_TRANSFER = 1 << 30, TEMPORARY_NAMES = 1000 };
-
-static size_t one_transfer(size_t bytes) {
-    return bytes < LARGEST_TRANSFER ? bytes : LARGEST_TRANSFER;
-}
+enum { STREAM_CHUNK = 64 << 10 };
 
 int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *content) {
     struct stat status;
@@ -28,7 +22,8 @@ int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *co
     // One byte more than the size, so that the read which finds the end needs no growth.
     size_t capacity = has_size ? (size_t)status.st_size + 1 : STREAM_CHUNK, length = 0;
     char *data = mil_arena_resize(arena, NULL, capacity, 1);
-    for (ssize_t got; (got = read(descriptor, data + length, one_transfer(capacity - length)));) {
+    for (ssize_t got;
+         (got = read(descriptor, data + length, mil_one_transfer(capacity - length)));) {
         if (got < 0 && errno != EINTR)
             return errno;
         length += got < 0 ? 0 : (size_t)got;
@@ -46,36 +41,25 @@ int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *co
 
 typedef struct {
     mil_arena *arena;
-    int descriptor, error;
     size_t limit;
     mil_text *content;
+    int error;
 } reading;
 
-static void read_regular_file(void *context) {
+static void read_whole(void *context, const mil_open_file *file) {
     reading *job = context;
-    struct stat status;
-    if (fstat(job->descriptor, &status))
-        job->error = errno;
-    else if (!S_ISREG(status.st_mode))
-        job->error = S_ISDIR(status.st_mode) ? EISDIR : ENOTSUP;
-    else
-        job->error = mil_read_stream(job->arena, job->descriptor, job->limit, job->content);
+    job->error = mil_read_stream(job->arena, file->descriptor, job->limit, job->content);
 }
 
 int mil_read_file(mil_arena *arena, const char *path, size_t limit, mil_text *content) {
-    reading job = {arena, open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), 0, limit, content};
-    if (job.descriptor < 0)
-        return errno;
-    bool had_memory = mil_arena_run(arena, read_regular_file, &job);
-    close(job.descriptor);
-    if (!had_memory)
-        mil_arena_fail(arena);
-    return job.error;
+    reading job = {arena, limit, content};
+    int error = mil_with_file(arena, path, read_whole, &job);
+    return error ? error : job.error;
 }
 
 int mil_write_all(int descriptor, mil_text content) {
     while (content.length) {
-        ssize_t written = write(descriptor, content.data, one_transfer(content.length));
+        ssize_t written = write(descriptor, content.data, mil_one_transfer(content.length));
         if (written < 0 && errno != EINTR)
             return errno;
         if (written > 0)
@@ -84,41 +68,21 @@ int mil_write_all(int descriptor, mil_text content) {
     return 0;
 }
 
-static int write_and_rename(const char *folder, const char *path, mil_text content) {
-    char temporary[PATH_MAX + 64];
-    int descriptor = -1;
-    for (int attempt = 0; descriptor < 0; attempt++) {
-        snprintf(temporary, sizeof temporary, "%s/.milgate-%ld-%d", folder, (long)getpid(), attempt);
-        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0 && (errno != EEXIST || attempt == TEMPORARY_NAMES))
-            return errno;
-    }
-    struct stat status;
-    if (stat(path, &status) == 0)
-        fchmod(descriptor, status.st_mode & 07777); // some file systems have no modes
-    int error = mil_write_all(descriptor, content);
-    if (!error && fsync(descriptor))
+static int write_and_rename(const char *path, mil_text content) {
+    mil_new_file file;
+    int error = mil_new_file_open(&file, path);
+    if (!error)
+        error = mil_new_file_write(&file, 0, content);
+    if (!error && fsync(file.descriptor))
         error = errno;
-    if (close(descriptor) && !error)
-        error = errno;
-    if (!error && rename(temporary, path))
-        error = errno;
-    if (error)
-        unlink(temporary);
+    if (!error)
+        return mil_new_file_commit(&file);
+    mil_new_file_discard(&file);
     return error;
 }
 
 int mil_replace_file(mil_arena *arena, const char *path, mil_text content) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved)) {
-        path = resolved;
-        if (!mil_is_file(path))
-            return mil_is_folder(path) ? EISDIR : ENOTSUP;
-        if (access(path, W_OK))
-            return errno;
-    }
-    const char *folder = mil_path_folder(arena, path);
-
+    (void)arena;
     // A signal waits until the temporary file is gone.
     sigset_t ending, before;
     sigemptyset(&ending);
@@ -126,7 +90,7 @@ int mil_replace_file(mil_arena *arena, const char *path, mil_text content) {
     sigaddset(&ending, SIGTERM);
     sigaddset(&ending, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &ending, &before);
-    int error = write_and_rename(folder, path, content);
+    int error = write_and_rename(path, content);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }

@@ -1,0 +1,56 @@
+#include "model/weight_writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+// Far above any disk, and low enough that no offset overflows.
+#define LARGEST_FILE (UINT64_C(1) << 60)
+
+int mil_weight_writer_open(mil_weight_writer *writer, const char *path) {
+    writer->end = MIL_WEIGHT_BLOCK;
+    writer->count = 0;
+    return mil_new_file_open(&writer->file, path);
+}
+
+int mil_weight_writer_add(mil_weight_writer *writer, mil_dtype dtype, uint64_t elements,
+                          const void *data, uint64_t *offset) {
+    *offset = mil_weight_align(writer->end);
+    mil_weight_record record = {*offset, mil_weight_type_code(dtype),
+                                mil_weight_bytes(dtype, elements), *offset + MIL_WEIGHT_BLOCK,
+                                mil_weight_padding(dtype, elements)};
+    if (!record.type_code)
+        return EINVAL;
+    if (record.size > LARGEST_FILE || writer->end > LARGEST_FILE || writer->count == UINT32_MAX)
+        return EFBIG;
+    char block[MIL_WEIGHT_BLOCK];
+    mil_encode_weight_record(&record, block);
+    int error = mil_new_file_write(&writer->file, *offset, (mil_text){block, sizeof block});
+    if (!error && data)
+        error = mil_weight_writer_fill(writer, *offset, 0, (mil_text){data, (size_t)record.size});
+    if (error)
+        return error;
+    writer->end = record.data_offset + record.size;
+    writer->count++;
+    return 0;
+}
+
+int mil_weight_writer_fill(const mil_weight_writer *writer, uint64_t offset, uint64_t at,
+                           mil_text bytes) {
+    return mil_new_file_write(&writer->file, offset + MIL_WEIGHT_BLOCK + at, bytes);
+}
+
+int mil_weight_writer_commit(mil_weight_writer *writer) {
+    char block[MIL_WEIGHT_BLOCK];
+    mil_encode_weight_header(writer->count, block);
+    int error = mil_new_file_write(&writer->file, 0, (mil_text){block, sizeof block});
+    if (!error && ftruncate(writer->file.descriptor, (off_t)writer->end))
+        error = errno;
+    if (!error)
+        return mil_new_file_commit(&writer->file);
+    mil_weight_writer_discard(writer);
+    return error;
+}
+
+void mil_weight_writer_discard(mil_weight_writer *writer) {
+    mil_new_file_discard(&writer->file);
+}
