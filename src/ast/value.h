@@ -71,7 +71,7 @@ int64_t mil_element_int(mil_text element);
 mil_text mil_element_string(mil_text element);
 
 // Shortcuts for an inline tensor of one element. They fail for NULL, and for any other value.
-bool mil_value_int(const mil_value *value, int64_t *number); // of an integer type
+bool mil_value_int(const mil_value *value, int64_t *number);  // of an integer type
 bool mil_value_float(const mil_value *value, double *number); // of a float or integer type
 bool mil_value_bool(const mil_value *value, bool *truth);
 bool mil_value_string(const mil_value *value, mil_text *string);

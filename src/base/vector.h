@@ -20,6 +20,12 @@
 
 #define MIL_LAST(vector) ((vector).items[(vector).count - 1])
 
+// The items from index `first` on, copied into an arena; NULL if there are none.
+#define MIL_COPY(arena, vector, first)                                                             \
+    ((vector).count > (first) ? mil_arena_copy((arena), (vector).items + (first),                  \
+                                               (vector).count - (first), sizeof *(vector).items)   \
+                              : NULL)
+
 static inline void *mil_grow(mil_arena *arena, void *items, size_t *capacity, size_t size) {
     size_t larger = *capacity ? *capacity * 2 : 16;
     items = mil_arena_resize(arena, items, larger, size);

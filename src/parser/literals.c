@@ -1,0 +1,322 @@
+// Checks each literal against its type as its tokens go by. Nothing is stored but the open
+// brackets, so a literal of any size costs no memory.
+#include <math.h>
+
+#include "ast/printer.h"
+#include "parser/actions.h"
+
+// What the next item must spell: a type or, within a tensor, its axes from `axis` on.
+typedef struct {
+    const mil_type *type; // NULL if there is nothing to check
+    uint32_t axis;
+} slot;
+
+static mil_group *innermost(mil_parser *p) {
+    return p->group_depth ? &p->groups[p->group_depth - 1] : NULL;
+}
+
+static const char *type_text(mil_parser *p, const mil_type *type) {
+    const char *text = mil_type_string(p->scratch, type, p->program->minor_version);
+    return mil_excerpt(p->scratch, mil_text_of(text));
+}
+
+mil_diagnostic *mil_literal_fault(mil_parser *p, mil_span span, const char *format, ...) {
+    mil_group *value = innermost(p)->value;
+    if (!value || value->malformed)
+        return NULL;
+    value->malformed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = mil_arena_vprintf(p->scratch, format, arguments);
+    va_end(arguments);
+    return mil_fault(p, &mil_rule_syntax_literal, span, "%s", message);
+}
+
+static slot next_slot(mil_parser *p) {
+    mil_group *group = innermost(p);
+    if (!group)
+        return (slot){0};
+    const mil_type *type = group->type;
+    size_t index = group->count++;
+    if (!type || group->value->malformed)
+        return (slot){0};
+    if (group->kind == MIL_GROUP_VALUE || group->kind == MIL_GROUP_DICT)
+        return (slot){type, 0};
+    if (type->kind == MIL_TYPE_TENSOR)
+        return (slot){type, group->axis + 1};
+    if (type->kind == MIL_TYPE_LIST)
+        index = 0;
+    return (slot){index < type->member_count ? type->members[index] : NULL, 0};
+}
+
+static mil_group *push_group(mil_parser *p, mil_group_kind kind, slot place, mil_span opening) {
+    if (p->group_depth == MIL_MAX_NESTING) {
+        mil_on_too_deep(p);
+        p->group_depth--;
+    }
+    mil_group *outer = innermost(p), *group = &p->groups[p->group_depth++];
+    *group = (mil_group){.kind = kind,
+                         .type = place.type,
+                         .axis = place.axis,
+                         .row_length = MIL_DIM_UNKNOWN,
+                         .opening = opening,
+                         .bindings = p->bindings.count,
+                         .value = kind == MIL_GROUP_VALUE ? group
+                                  : outer                 ? outer->value
+                                                          : NULL};
+    return group;
+}
+
+// Shapes
+
+static void report_tensor_depth(mil_parser *p, slot place, mil_span span, bool is_too_deep) {
+    const mil_type *type = place.type;
+    const char *name = type_text(p, type);
+    if (!type->rank) {
+        mil_help(mil_literal_fault(p, span, "`%s` is a scalar, so it takes no brackets", name),
+                 "drop the brackets, or give the type a shape: `tensor<%s, [n]>([…])`",
+                 mil_dtype_name(type->dtype));
+        return;
+    }
+    mil_diagnostic *fault = mil_literal_fault(
+        p, span, "`%s` needs its elements inside %u level%s of brackets, but here there %s", name,
+        type->rank, mil_plural(type->rank),
+        is_too_deep       ? "are more"
+        : !place.axis     ? "are none"
+        : place.axis == 1 ? "is one"
+                          : mil_arena_printf(p->scratch, "are %u", place.axis));
+    if (place.axis || is_too_deep)
+        mil_help(fault,
+                 "nest one level for each axis, as in `tensor<int32, [2, 2]>([[1, 2], [3, 4]])`");
+    else
+        mil_help(fault, "one number does not fill a tensor: write every element in `[…]`, or use "
+                        "a scalar, which most ops broadcast");
+}
+
+static void report_wrong_form(mil_parser *p, slot place, mil_span span) {
+    static const char *const forms[] = {
+        [MIL_TYPE_TENSOR] = "an element, elements in `[…]`, or `BLOBFILE(…)`",
+        [MIL_TYPE_LIST] = "items in `[…]`",
+        [MIL_TYPE_TUPLE] = "members in `(…)`",
+        [MIL_TYPE_DICT] = "`{{key, value}, …}`",
+    };
+    const char *name = type_text(p, place.type);
+    if (place.type->kind >= MIL_COUNT(forms))
+        mil_literal_fault(p, span, "`%s` has no literal: it cannot be a constant", name);
+    else if (place.type->kind == MIL_TYPE_TENSOR && !place.type->rank)
+        mil_literal_fault(p, span, "expected one `%s`, found `%s`", name, mil_quote(p, span));
+    else
+        mil_literal_fault(p, span, "expected %s for `%s`, found `%s`", forms[place.type->kind],
+                          name, mil_quote(p, span));
+}
+
+static bool group_fits(mil_group_kind kind, slot place) {
+    switch (kind) {
+    case MIL_GROUP_ARRAY:
+        return place.type->kind == MIL_TYPE_LIST ||
+               (place.type->kind == MIL_TYPE_TENSOR &&
+                (place.axis < place.type->rank || !mil_type_has_rank(place.type)));
+    case MIL_GROUP_TUPLE: return place.type->kind == MIL_TYPE_TUPLE;
+    case MIL_GROUP_BLOB: return place.type->kind == MIL_TYPE_TENSOR && !place.axis;
+    default: return place.type->kind == MIL_TYPE_DICT;
+    }
+}
+
+void mil_on_group_open(mil_parser *p, mil_group_kind kind, mil_span opening) {
+    slot place = next_slot(p);
+    if (place.type && !group_fits(kind, place)) {
+        if (kind == MIL_GROUP_ARRAY && place.type->kind == MIL_TYPE_TENSOR)
+            report_tensor_depth(p, place, opening, true);
+        else if (kind != MIL_GROUP_DICT || !mil_slip_braces(p, opening))
+            report_wrong_form(p, place, opening);
+        place.type = NULL;
+    }
+    push_group(p, kind, place, opening);
+}
+
+static int64_t wanted_count(const mil_group *group) {
+    const mil_type *type = group->type;
+    switch (type->kind) {
+    case MIL_TYPE_TUPLE: return type->member_count;
+    case MIL_TYPE_LIST: return type->length;
+    case MIL_TYPE_TENSOR:
+        if (!mil_type_has_rank(type))
+            return MIL_DIM_UNKNOWN;
+        // Where the size is `?`, the first row sets it for the others.
+        return type->dims[group->axis] < 0 && group->axis ? group[-1].row_length
+                                                          : type->dims[group->axis];
+    default: return MIL_DIM_UNKNOWN;
+    }
+}
+
+static void check_count(mil_parser *p, mil_group *group, mil_span span) {
+    int64_t wanted = wanted_count(group);
+    group[-1].row_length = (int64_t)group->count;
+    if (wanted < 0 || (size_t)wanted == group->count)
+        return;
+    const char *where =
+        group->type->rank > 1 ? mil_arena_printf(p->scratch, " along axis %u", group->axis) : "";
+    mil_diagnostic *fault = mil_literal_fault(
+        p, span, "`%s` has %lld item%s%s, but the literal has %zu", type_text(p, group->type),
+        (long long)wanted, mil_plural((size_t)wanted), where, group->count);
+    mil_help(fault, "make the type and the literal agree");
+}
+
+mil_span mil_on_group(mil_parser *p, mil_span closing) {
+    mil_group *group = innermost(p);
+    mil_span span = mil_span_join(group->opening, closing);
+    if (group->type && !group->value->malformed)
+        check_count(p, group, span);
+    p->group_depth--;
+    return span;
+}
+
+// Elements
+
+static void check_integer(mil_parser *p, mil_dtype dtype, mil_span span) {
+    mil_integer integer;
+    if (mil_parse_integer(mil_text_at(p, span), &integer) && mil_dtype_holds(dtype, integer))
+        return;
+    mil_integer lowest = mil_dtype_lowest(dtype);
+    mil_literal_fault(p, span, "%s does not fit in %s, which runs from %s%llu to %llu",
+                      mil_quote(p, span), mil_dtype_name(dtype), lowest.negative ? "-" : "",
+                      (unsigned long long)lowest.magnitude,
+                      (unsigned long long)mil_dtype_highest(dtype).magnitude);
+}
+
+// Apple's own floats, 0x1.…p-N and 0x1.…p+N with a digit for N, are too small to overflow.
+static bool is_plainly_small(mil_text number, mil_dtype dtype) {
+    const char *start = number.data + (number.data[0] == '-'), *end = number.data + number.length;
+    if (end - start < 6 || start[1] != 'x' || start[2] > '1' ||
+        (start[3] != '.' && start[3] != 'p'))
+        return false;
+    return end[-2] == '-' || end[-3] == '-' || (end[-2] == '+' && mil_dtype_bits(dtype) > 8);
+}
+
+static void check_float(mil_parser *p, mil_dtype dtype, mil_span span) {
+    mil_text text = mil_text_at(p, span);
+    mil_group *value = innermost(p)->value;
+    if (value->overflows || is_plainly_small(text, dtype) ||
+        !mil_is_digit(text.data[*text.data == '-']))
+        return;
+    const mil_float_format *format = mil_dtype_format(dtype);
+    double number = mil_parse_float(text);
+    if (fabs(number) <= format->largest || !isinf(mil_round_float(format, number)))
+        return;
+    value->overflows = true;
+    mil_buffer largest = {.arena = p->scratch};
+    mil_put_decimal(&largest, format->largest, 6);
+    mil_diagnostic *finding =
+        mil_diagnose(&p->program->diagnostics, &mil_rule_mil_float_range, span,
+                     "%s is too large for %s, which ends at %s", mil_quote(p, span),
+                     mil_dtype_name(dtype), mil_buffer_string(&largest));
+    mil_help(finding, "use a number in range (-10000 serves as a mask), or `inf` if that is meant");
+}
+
+static bool names_a_float(mil_text name) {
+    return mil_text_is(name, "inf") || mil_text_is(name, "nan");
+}
+
+static void report_wrong_element(mil_parser *p, mil_dtype dtype, mil_token element) {
+    const char *wanted = dtype == MIL_BOOL           ? "`true` or `false`"
+                         : dtype == MIL_STRING       ? "a string in double quotes"
+                         : mil_dtype_is_float(dtype) ? "a number"
+                                                     : "an integer";
+    mil_diagnostic *fault =
+        mil_literal_fault(p, element.span, "expected %s for %s, found `%s`", wanted,
+                          mil_dtype_name(dtype), mil_quote(p, element.span));
+    mil_text text = mil_text_at(p, element.span);
+    bool is_true = mil_text_is(text, "1") || mil_text_is(text, "True");
+    if (dtype == MIL_BOOL && (is_true || mil_text_is(text, "0") || mil_text_is(text, "False"))) {
+        mil_help(fault, "write `%s`", is_true ? "true" : "false");
+        mil_fix(fault, MIL_FIX_SAFE, element.span, is_true ? "true" : "false");
+    } else if (element.kind == MIL_TOKEN_ID && dtype != MIL_STRING) {
+        mil_help(fault, "a literal holds no names; to convert a value, use the `cast` op");
+    }
+}
+
+static void check_element(mil_parser *p, mil_dtype dtype, mil_token element) {
+    switch (element.kind) {
+    case MIL_TOKEN_STRING:
+        if (dtype == MIL_STRING)
+            return;
+        break;
+    case MIL_TOKEN_BOOLEAN:
+        if (dtype == MIL_BOOL)
+            return;
+        break;
+    case MIL_TOKEN_ID:
+        if (mil_dtype_is_float(dtype) && names_a_float(mil_text_at(p, element.span)))
+            return;
+        break;
+    default:
+        if (mil_dtype_is_float(dtype)) {
+            check_float(p, dtype, element.span);
+            return;
+        }
+        if (mil_dtype_is_integer(dtype) && element.kind == MIL_TOKEN_INT) {
+            check_integer(p, dtype, element.span);
+            return;
+        }
+    }
+    report_wrong_element(p, dtype, element);
+}
+
+mil_span mil_on_element(mil_parser *p, mil_token element) {
+    slot place = next_slot(p);
+    // An element that ends the file may have been cut short, which is reported as that.
+    if (!place.type || p->token.kind == MIL_TOKEN_END)
+        return element.span;
+    if (place.type->kind != MIL_TYPE_TENSOR) {
+        if (!mil_slip_braces(p, element.span))
+            report_wrong_form(p, place, element.span);
+    } else if (place.axis < place.type->rank && mil_type_has_rank(place.type)) {
+        report_tensor_depth(p, place, element.span, false);
+    } else {
+        check_element(p, place.type->dtype, element);
+    }
+    return element.span;
+}
+
+mil_span mil_slip_typed_element(mil_parser *p, const mil_value *element) {
+    next_slot(p);
+    mil_group *value = innermost(p)->value;
+    if (!value)
+        return element->span;
+    bool is_inline = element->form == MIL_VALUE_INLINE;
+    mil_text literal =
+        is_inline ? (mil_text){element->literal, element->literal_length} : mil_text_of("…");
+    if (!value->malformed && element->form != MIL_VALUE_MALFORMED) {
+        value->typed_elements = mil_fault(p, &mil_rule_syntax_typed_element, element->span,
+                                          "an element inside a literal has no type of its own");
+        mil_help(value->typed_elements,
+                 "write `%s` for `%s`: the type in front covers every element",
+                 mil_excerpt(p->scratch, literal), mil_quote(p, element->span));
+    }
+    value->malformed = true;
+    if (is_inline)
+        mil_fix(value->typed_elements, MIL_FIX_SAFE, element->span, "%.*s", MIL_TEXT_ARGS(literal));
+    return element->span;
+}
+
+// Values
+
+void mil_on_value_open(mil_parser *p, mil_written_type type) {
+    push_group(p, MIL_GROUP_VALUE, (slot){type.type, 0}, type.span)->malformed = !type.type;
+}
+
+mil_value mil_on_value(mil_parser *p, mil_span literal, mil_span closing) {
+    const mil_group *group = &p->groups[--p->group_depth];
+    mil_value value = {.type = group->type, .span = mil_span_join(group->opening, closing)};
+    if (group->malformed)
+        return value;
+    if (group->blob) {
+        value.form = MIL_VALUE_BLOB;
+        value.blob = group->blob;
+    } else {
+        value.form = MIL_VALUE_INLINE;
+        value.literal = mil_text_at(p, literal).data;
+        value.literal_length = literal.end - literal.start;
+    }
+    return value;
+}

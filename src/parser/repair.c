@@ -1,0 +1,124 @@
+#include "parser/repair.h"
+
+#include "parser/engine.h"
+#include "parser/syntax_error.h"
+
+// A guess stands only if the parser takes this many tokens after it, or all to the statement's end.
+enum { LOOKAHEAD = 12, CURLY_QUOTE_BYTES = 3 };
+
+static void give(mil_parser *p, mil_token token) {
+    p->rejected = false;
+    mil_lemon(p->engine, token.kind, token);
+}
+
+// Reserved words as names
+
+static bool stands_as_name(const mil_parser *p) {
+    if (!mil_token_is_reserved_word(p->token.kind) || p->group_depth ||
+        p->previous.kind == MIL_TOKEN_LANGLE)
+        return false;
+    mil_token_kind next = mil_token_after(p, p->token.span.end).kind;
+    bool is_followed_like_one = next == MIL_TOKEN_EQUALS || next == MIL_TOKEN_COMMA ||
+                                next == MIL_TOKEN_RPAREN ||
+                                (next == MIL_TOKEN_LANGLE && p->previous.kind == MIL_TOKEN_FUNC);
+    return is_followed_like_one && mil_engine_accepts(p->engine, MIL_TOKEN_ID);
+}
+
+static const char *free_name(mil_parser *p, const mil_symbol *word) {
+    for (unsigned suffix = 0;; suffix++) {
+        const char *name = mil_arena_printf(p->scratch, "%s_%u", word->text, suffix);
+        if (!mil_symbol_find(&p->program->symbols, mil_text_of(name)))
+            return name;
+    }
+}
+
+void mil_recognise_reserved_name(mil_parser *p) {
+    for (size_t i = 0; i < p->reserved_names.count; i++) {
+        const mil_reserved_name *known = &p->reserved_names.items[i];
+        if (known->kind == p->token.kind &&
+            mil_text_equal(mil_symbol_text(known->word), mil_text_at(p, p->token.span)) &&
+            stands_as_name(p)) {
+            mil_fix(known->fault, MIL_FIX_SAFE, p->token.span, "%s", known->replacement);
+            p->token.kind = MIL_TOKEN_ID;
+        }
+    }
+}
+
+static bool repair_reserved_name(mil_parser *p) {
+    if (!stands_as_name(p))
+        return false;
+    mil_reserved_name name = {.word = mil_name_at(p, p->token.span), .kind = p->token.kind};
+    name.fault = mil_fault(p, &mil_rule_syntax_reserved_name, p->token.span,
+                           "`%s` is a reserved word, and cannot be a name", name.word->text);
+    name.replacement = name.fault ? free_name(p, name.word) : "";
+    mil_help(name.fault, "call it `%s`, here and at every use", name.replacement);
+    // Callers know a function and its inputs by name.
+    mil_fix(name.fault, p->frame_depth ? MIL_FIX_SAFE : MIL_FIX_UNSAFE, p->token.span, "%s",
+            name.replacement);
+    MIL_PUSH(p->scratch, p->reserved_names, name);
+    p->quiet_until = 0;
+    p->token.kind = MIL_TOKEN_ID;
+    give(p, p->token);
+    return true;
+}
+
+// Typographic quotes
+
+static bool repair_curly_quotes(mil_parser *p) {
+    if (p->token.kind != MIL_TOKEN_CURLY_STRING || !p->group_depth ||
+        !mil_engine_accepts(p->engine, MIL_TOKEN_STRING))
+        return false;
+    if (!p->saw_curly_quotes) {
+        p->curly_quotes = mil_fault(p, &mil_rule_syntax_invalid_token, p->token.span,
+                                    "these are typographic quotes, as a word processor makes them");
+        mil_help(p->curly_quotes, "use plain `\"` throughout the file");
+        p->saw_curly_quotes = true;
+    }
+    mil_text text = mil_text_at(p, p->token.span);
+    size_t closing = text.data[text.length - 1] == '"' ? 1 : CURLY_QUOTE_BYTES;
+    mil_fix(p->curly_quotes, MIL_FIX_SAFE, p->token.span, "\"%.*s\"",
+            (int)(text.length - CURLY_QUOTE_BYTES - closing), text.data + CURLY_QUOTE_BYTES);
+    mil_group *value = p->groups[p->group_depth - 1].value;
+    if (value)
+        value->malformed = true;
+    p->statement_broken = true;
+    p->token.kind = MIL_TOKEN_STRING;
+    give(p, p->token);
+    return true;
+}
+
+// A missing token
+
+static bool repair_by_insertion(mil_parser *p) {
+    static const mil_token_kind candidates[] = {MIL_TOKEN_RANGLE, MIL_TOKEN_SEMICOLON,
+                                                MIL_TOKEN_RPAREN, MIL_TOKEN_RBRACKET,
+                                                MIL_TOKEN_COMMA};
+    mil_token_kind kinds[1 + LOOKAHEAD] = {0, p->token.kind};
+    size_t count = 2;
+    mil_lexer ahead = p->lexer;
+    while (count < MIL_COUNT(kinds) && kinds[count - 1] != MIL_TOKEN_SEMICOLON)
+        kinds[count++] = mil_lex_code(&ahead).kind;
+    for (size_t i = 0; i < MIL_COUNT(candidates); i++) {
+        kinds[0] = candidates[i];
+        // Between two names, a comma would parse only as the slip of a positional argument.
+        bool is_far_fetched = kinds[0] == MIL_TOKEN_COMMA && kinds[1] == MIL_TOKEN_ID &&
+                              !p->frames[p->frame_depth ? p->frame_depth - 1 : 0].closed &&
+                              !p->operands.count && kinds[2] != MIL_TOKEN_EQUALS;
+        if (is_far_fetched || mil_engine_try(p->engine, kinds, count) < count)
+            continue;
+        mil_report_missing_token(p, kinds[0]);
+        give(p, (mil_token){.span = {p->previous.span.end, p->previous.span.end},
+                            .kind = (uint16_t)kinds[0]});
+        p->has_guessed = true;
+        give(p, p->token);
+        return true;
+    }
+    return false;
+}
+
+bool mil_repair(mil_parser *p) {
+    if (p->token.kind == MIL_TOKEN_END)
+        return false;
+    return repair_reserved_name(p) || repair_curly_quotes(p) ||
+           (!p->has_guessed && p->quiet_until < p->previous.span.end && repair_by_insertion(p));
+}

@@ -1,0 +1,163 @@
+// Mistakes that the grammar recognises, each reported with its right spelling.
+#include "ast/printer.h"
+#include "parser/actions.h"
+#include "parser/syntax_error.h"
+
+// What a literal without a type looks like.
+typedef struct {
+    mil_dtype dtype;
+    int64_t dims[MIL_MAX_RANK];
+    uint32_t rank;
+    bool holds_operands; // names or typed values
+} guess;
+
+static void note_element(guess *g, mil_token_kind kind) {
+    if (kind == MIL_TOKEN_FLOAT)
+        g->dtype = MIL_FP16;
+    if (kind == MIL_TOKEN_STRING || kind == MIL_TOKEN_BOOLEAN)
+        g->dtype = kind == MIL_TOKEN_STRING ? MIL_STRING : MIL_BOOL;
+    g->holds_operands |= kind == MIL_TOKEN_ID || mil_token_starts_type(kind);
+}
+
+static guess guess_type(const mil_parser *p, mil_span literal) {
+    guess g = {.dtype = MIL_INT32};
+    mil_lexer lexer = mil_lexer_at(&p->program->source, literal.start, p->program->minor_version);
+    uint32_t depth = 0;
+    for (mil_token token; (token = mil_lex_code(&lexer)).span.start < literal.end;) {
+        if (token.kind == MIL_TOKEN_RBRACKET)
+            depth--;
+        else if (token.kind != MIL_TOKEN_COMMA && depth && depth <= MIL_MAX_RANK)
+            g.dims[depth - 1]++;
+        if (token.kind == MIL_TOKEN_LBRACKET && ++depth <= MIL_MAX_RANK) {
+            g.dims[depth - 1] = 0;
+            g.rank = depth > g.rank ? depth : g.rank;
+        }
+        note_element(&g, token.kind);
+    }
+    return g;
+}
+
+static void report_bare(mil_parser *p, mil_span literal, const guess *g, const char *role) {
+    mil_type type = {.dtype = g->dtype, .rank = g->rank, .dims = g->dims};
+    const char *spelling = mil_type_string(p->scratch, &type, p->program->minor_version);
+    const char *text = mil_quote(p, literal);
+    mil_diagnostic *fault = mil_fault(p, &mil_rule_syntax_bare_literal, literal,
+                                      "`%s` has no type, and %s needs one", text, role);
+    mil_help(fault, "write `%s(%s)`", spelling, text);
+    // A number might be meant as another type.
+    bool is_certain = g->dtype == MIL_BOOL || g->dtype == MIL_STRING || g->dtype == MIL_UINT64;
+    mil_fix(fault, is_certain ? MIL_FIX_SAFE : MIL_FIX_UNSAFE, literal, "%s(%.*s)", spelling,
+            MIL_TEXT_ARGS(mil_text_at(p, literal)));
+}
+
+static void report_bracketed_operands(mil_parser *p, mil_span list) {
+    mil_span inside = {list.start + 1, list.end - 1};
+    mil_diagnostic *fault =
+        mil_fault(p, &mil_rule_syntax_brackets, list, "several operands go in `( )`, not in `[ ]`");
+    mil_help(fault, "write `(%s)`", mil_quote(p, inside));
+    mil_fix(fault, MIL_FIX_SAFE, list, "(%.*s)", MIL_TEXT_ARGS(mil_text_at(p, inside)));
+}
+
+void mil_slip_bare_operand(mil_parser *p, mil_span literal) {
+    guess g = guess_type(p, literal);
+    if (g.holds_operands)
+        report_bracketed_operands(p, literal);
+    else if (p->token.kind != MIL_TOKEN_END)
+        report_bare(p, literal, &g, "an argument");
+    mil_on_value_operand(p, &(mil_value){.span = literal});
+}
+
+mil_mark mil_slip_bare_binding(mil_parser *p, mil_span name, mil_span literal) {
+    guess g = guess_type(p, literal);
+    if (p->group_depth && g.dtype == MIL_INT32)
+        g.dtype = MIL_UINT64; // the offset of a BLOBFILE
+    report_bare(p, literal, &g, "an attribute");
+    return mil_on_binding(p, name, &(mil_value){.span = literal});
+}
+
+void mil_slip_positional(mil_parser *p, mil_span operand) {
+    // If no argument can end here, this is more likely a name that lacks its `=`.
+    bool is_complete = p->token.kind == MIL_TOKEN_COMMA || p->token.kind == MIL_TOKEN_RPAREN;
+    if (!is_complete || p->has_positional)
+        return;
+    p->has_positional = true;
+    const char *text = mil_quote(p, operand);
+    mil_diagnostic *fault = mil_fault(p, &mil_rule_syntax_positional_argument, operand,
+                                      "every argument needs its name, and `%s` has none", text);
+    mil_help(fault,
+             "write `x = %s`, or `values = (%s, …)` for several operands; `milgate ops NAME` "
+             "lists an op's arguments",
+             text, text);
+}
+
+mil_span mil_slip_prefix(mil_parser *p, mil_span prefix, mil_span name) {
+    mil_span whole = mil_span_join(prefix, name);
+    mil_diagnostic *fault =
+        mil_fault(p, &mil_rule_syntax_op_prefix, whole,
+                  "`%s` is Python: in MIL text an op has no prefix", mil_quote(p, whole));
+    mil_help(fault, "write `%s(…)`", mil_quote(p, name));
+    mil_fix(fault, MIL_FIX_SAFE, whole, "%.*s", MIL_TEXT_ARGS(mil_text_at(p, name)));
+    return name;
+}
+
+mil_declared mil_slip_results(mil_parser *p, mil_span opening, mil_span closing) {
+    mil_diagnostic *fault = mil_fault(p, &mil_rule_syntax_brackets, mil_span_join(opening, closing),
+                                      "the results of a statement take no parentheses");
+    mil_help(fault, "write `%s = …`", mil_quote(p, (mil_span){opening.end, closing.start}));
+    mil_fix(fault, MIL_FIX_SAFE, opening, "%s", "");
+    mil_fix(fault, MIL_FIX_SAFE, closing, "%s", "");
+    mil_declared results = mil_on_results(p);
+    results.start = opening.start;
+    return results;
+}
+
+// Rebuilds a dict of scalars from its elements, whatever stands between them.
+static void offer_dict(mil_parser *p, mil_diagnostic *fault, const mil_group *value) {
+    mil_lexer lexer = mil_lexer_at(&p->program->source, value->opening.end, MIL_VERSION_LATEST);
+    mil_token opening = mil_lex(&lexer), token;
+    mil_buffer dict = {.arena = p->scratch};
+    size_t count = 0;
+    while ((token = mil_lex(&lexer)).kind != MIL_TOKEN_RPAREN) {
+        mil_token_kind kind = token.kind;
+        if (kind == MIL_TOKEN_STRING || kind == MIL_TOKEN_INT || kind == MIL_TOKEN_FLOAT) {
+            mil_put(&dict, !count ? "{{" : count % 2 ? ", " : "}, {");
+            mil_put_text(&dict, mil_text_at(p, token.span));
+            count++;
+        } else if (kind != MIL_TOKEN_LBRACE && kind != MIL_TOKEN_RBRACE &&
+                   kind != MIL_TOKEN_COMMA && !mil_text_is(mil_text_at(p, token.span), ":")) {
+            return;
+        }
+    }
+    if (count % 2 == 0 && opening.kind == MIL_TOKEN_LPAREN)
+        mil_fix(fault, MIL_FIX_SAFE, (mil_span){opening.span.end, token.span.start}, "%s%s",
+                mil_buffer_string(&dict), count ? "}}" : "{}");
+}
+
+static bool is_scalar(const mil_type *type) {
+    return mil_type_is_tensor(type) && !type->rank;
+}
+
+bool mil_slip_braces(mil_parser *p, mil_span span) {
+    mil_group *value = p->group_depth ? p->groups[p->group_depth - 1].value : NULL;
+    if (!value || value->malformed)
+        return false;
+    if (mil_report_placeholder(p, span.start)) {
+        value->malformed = true;
+        return true;
+    }
+    if (value->type->kind != MIL_TYPE_DICT)
+        return false;
+    value->malformed = true;
+    mil_diagnostic *fault =
+        mil_fault(p, &mil_rule_syntax_dict_braces, span,
+                  span.start == p->token.span.start && p->previous.kind == MIL_TOKEN_RBRACE &&
+                          p->groups[p->group_depth - 1].kind == MIL_GROUP_VALUE
+                      ? "the dict has ended before this `%s`: its braces are misplaced"
+                      : "this dict is not made of `{key, value}` pairs: `%s` is out of place",
+                  mil_quote(p, span));
+    mil_help(fault, "write one pair of braces around the whole, and one around each entry: "
+                    "`{{\"a\", \"1\"}, {\"b\", \"2\"}}`");
+    if (fault && is_scalar(value->type->members[0]) && is_scalar(value->type->members[1]))
+        offer_dict(p, fault, value);
+    return true;
+}
