@@ -22,3 +22,4 @@ void mil_check_flexible_shapes(mil_checker *checker);
 
 // For each function, unless the route is none. Will the Neural Engine take it?
 void mil_check_target(mil_checker *checker);
+extern const mil_rule *const mil_target_rules[];

@@ -1,6 +1,7 @@
 // What a check is asked to do. One table serves the API, the command line and configuration.
 #pragma once
 
+#include "base/attributes.h"
 #include "base/rule.h"
 
 typedef enum {
@@ -35,3 +36,6 @@ extern const mil_option mil_option_table[];
 
 bool mil_options_ignore(const mil_options *options, const mil_rule *rule);
 const char *mil_route_name(mil_route route);
+
+// For an option's `set`: records why a value is refused, and returns false.
+bool mil_options_refuse(mil_options *options, const char *format, ...) MIL_PRINTF(2, 3);

@@ -17,3 +17,5 @@ struct mil_result {
     mil_verdict verdict;
     mil_pass pass;
 };
+
+mil_verdict mil_verdict_of(const mil_diagnostics *diagnostics);

@@ -31,9 +31,9 @@ typedef struct cli_call cli_call;
 
 typedef struct {
     const char *name;
-    const char *operands; // for the usage line
-    const char *summary;  // NULL hides the command
-    const char *details;  // a paragraph and examples for its help, or NULL
+    const char *operands;  // for the usage line
+    const char *summary;   // NULL hides the command
+    const char *details;   // a paragraph and examples for its help, or NULL
     const cli_flag *flags; // ends with a NULL name; or NULL
     unsigned shared_flags;
     int help_order;

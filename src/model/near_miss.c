@@ -39,7 +39,8 @@ static bool is_web_page(mil_text sample) {
 
 static bool is_json(mil_text sample) {
     return mil_text_starts_with(sample, "{") &&
-           mil_text_starts_with(mil_text_trim((mil_text){sample.data + 1, sample.length - 1}), "\"");
+           mil_text_starts_with(mil_text_trim((mil_text){sample.data + 1, sample.length - 1}),
+                                "\"");
 }
 
 static bool is_markdown(mil_text sample) {

@@ -1,0 +1,86 @@
+// The public view of a result.
+#include "check/result.h"
+
+#include <stdlib.h>
+
+mil_verdict mil_verdict_of(const mil_diagnostics *diagnostics) {
+    size_t errors = mil_diagnostics_count(diagnostics, MIL_ERROR, "");
+    if (mil_diagnostics_count(diagnostics, MIL_ERROR, "input/"))
+        return MIL_UNREADABLE;
+    if (errors > mil_diagnostics_count(diagnostics, MIL_ERROR, "ane/"))
+        return MIL_INVALID;
+    return errors ? MIL_BLOCKED : MIL_PASS;
+}
+
+const char *mil_verdict_name(mil_verdict verdict) {
+    static const char *const names[] = {[MIL_PASS] = "pass",
+                                        [MIL_BLOCKED] = "blocked",
+                                        [MIL_INVALID] = "invalid",
+                                        [MIL_UNREADABLE] = "unreadable"};
+    return names[verdict];
+}
+
+void mil_result_free(mil_result *result) {
+    if (result)
+        mil_arena_free(result->arena);
+    free(result);
+}
+
+mil_verdict mil_result_verdict(const mil_result *result) {
+    return result->verdict;
+}
+
+bool mil_result_ok(const mil_result *result) {
+    return result->verdict == MIL_PASS &&
+           !(result->options.strict &&
+             mil_diagnostics_count(&result->diagnostics, MIL_WARNING, ""));
+}
+
+const mil_pass *mil_result_pass(const mil_result *result) {
+    return result && mil_result_ok(result) && result->route == MIL_ROUTE_DIRECT ? &result->pass
+                                                                                : NULL;
+}
+
+size_t mil_result_count(const mil_result *result) {
+    return result->diagnostics.kept.count;
+}
+
+const mil_diagnostic *mil_result_diagnostic(const mil_result *result, size_t index) {
+    return index < mil_result_count(result) ? result->diagnostics.kept.items[index] : NULL;
+}
+
+const char *mil_diagnostic_rule(const mil_diagnostic *diagnostic) {
+    return diagnostic->rule->id;
+}
+
+mil_severity mil_diagnostic_severity(const mil_diagnostic *diagnostic) {
+    return diagnostic->severity;
+}
+
+const char *mil_diagnostic_message(const mil_diagnostic *diagnostic) {
+    return diagnostic->message;
+}
+
+const char *mil_diagnostic_help(const mil_diagnostic *diagnostic) {
+    return diagnostic->help;
+}
+
+const char *mil_diagnostic_function(const mil_diagnostic *diagnostic) {
+    return diagnostic->function;
+}
+
+unsigned mil_diagnostic_line(const mil_diagnostic *diagnostic) {
+    return diagnostic->start.line;
+}
+
+unsigned mil_diagnostic_column(const mil_diagnostic *diagnostic) {
+    return diagnostic->start.column;
+}
+
+unsigned mil_diagnostic_end_line(const mil_diagnostic *diagnostic) {
+    return diagnostic->end.line;
+}
+
+unsigned mil_diagnostic_end_column(const mil_diagnostic *diagnostic) {
+    return diagnostic->end.column;
+}

@@ -1,0 +1,26 @@
+// Every rule, gathered from the lists that stand beside the code.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/rule.h"
+#include "check/options.h"
+
+// In the order of mil_rule_families, then by id.
+typedef struct {
+    const mil_rule *items[MIL_MAX_RULES];
+    size_t count;
+} mil_rule_list;
+
+mil_rule_list mil_rules(void);
+// NULL if there is none.
+const mil_rule *mil_rule_find(mil_text id);
+// The id that a mistyped one most likely means, or NULL.
+const char *mil_rule_nearest(mil_text id);
+
+// "input/", "syntax/" and so on; ends with NULL.
+extern const char *const mil_rule_families[];
+
+// A rule's bad or good example as a whole program.
+void mil_put_example(mil_buffer *out, const char *example);
+// Sets the options that the rule's examples need. False if one of them is refused.
+bool mil_set_example_options(mil_arena *arena, mil_options *options, const mil_rule *rule);

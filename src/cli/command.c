@@ -1,0 +1,69 @@
+#include "cli/command.h"
+
+#include <stdlib.h>
+
+#include "cli/output.h"
+
+#define COMMAND(name) extern const cli_command cli_command_##name;
+#include "commands.def"
+#undef COMMAND
+
+static int compare_commands(const void *left, const void *right) {
+    const cli_command *a = *(const cli_command *const *)left,
+                      *b = *(const cli_command *const *)right;
+    return a->help_order != b->help_order ? a->help_order - b->help_order
+                                          : strcmp(a->name, b->name);
+}
+
+const cli_command *const *cli_commands(mil_arena *arena) {
+    static const cli_command *const unsorted[] = {
+#define COMMAND(name) &cli_command_##name,
+#include "commands.def"
+#undef COMMAND
+        NULL,
+    };
+    const cli_command **commands =
+        mil_arena_copy(arena, unsorted, MIL_COUNT(unsorted), sizeof *unsorted);
+    qsort(commands, MIL_COUNT(unsorted) - 1, sizeof *commands, compare_commands);
+    return commands;
+}
+
+const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command) {
+    MIL_VECTOR(cli_flag) flags = {0};
+    if (command->shared_flags & CLI_CHECK_OPTIONS)
+        for (const mil_option *option = mil_option_table; option->name; option++)
+            MIL_PUSH(arena, flags, (cli_flag){option->name, option->value, option->help});
+    for (const cli_flag *flag = command->flags; flag && flag->name; flag++)
+        MIL_PUSH(arena, flags, *flag);
+    if (command->shared_flags & CLI_MANY_PATHS) {
+        MIL_PUSH(
+            arena, flags,
+            (cli_flag){"files-from", "FILE", "read paths from a file, one a line; - for stdin"});
+        MIL_PUSH(arena, flags, (cli_flag){"jobs", "N", "threads to use (default: all cores)", 'j'});
+    }
+    MIL_PUSH(arena, flags, (cli_flag){"help", NULL, "show this help", 'h'});
+    MIL_PUSH(arena, flags, (cli_flag){0});
+    return flags.items;
+}
+
+const char *cli_value(const cli_call *call, const char *name) {
+    for (size_t i = call->settings.count; i--;)
+        if (strcmp(call->settings.items[i].name, name) == 0)
+            return call->settings.items[i].value;
+    return NULL;
+}
+
+int cli_choice(const cli_call *call, const char *name, const char *const *choices) {
+    const char *value = cli_value(call, name);
+    size_t count = 0;
+    for (; choices[count]; count++)
+        if (!value || strcmp(value, choices[count]) == 0)
+            return (int)count;
+    mil_buffer list = {.arena = call->arena};
+    for (size_t i = 0; i < count; i++) {
+        mil_put_list_separator(&list, i, count, "or");
+        mil_put(&list, choices[i]);
+    }
+    cli_complain(call->arena, "--%s takes %s, not `%s`", name, mil_buffer_string(&list), value);
+    return -1;
+}

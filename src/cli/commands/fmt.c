@@ -1,0 +1,92 @@
+// milgate fmt
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "lexer/formatter.h"
+#include "model/encoding.h"
+#include "model/file.h"
+
+static cli_status format_text(cli_call *call, const mil_program *program, mil_arena *arena) {
+    const mil_source *source = &program->source;
+    mil_buffer text = {.arena = arena}, out = {.arena = arena};
+    mil_format_program(&text, program);
+    bool changes =
+        !mil_text_equal(mil_buffer_text(&text), (mil_text){source->text, source->length});
+    if (cli_value(call, "check")) {
+        if (!changes)
+            return CLI_OK;
+        mil_put(&out, "would reformat ");
+        mil_put_printable(&out, mil_text_of(program->file ? program->file : program->path));
+        mil_put_char(&out, '\n');
+        cli_flush(&out);
+        return CLI_FOUND_ERRORS;
+    }
+    mil_encode_text(&out, mil_buffer_text(&text), source->encoding);
+    if (!program->file) {
+        cli_flush(&out);
+        return CLI_OK;
+    }
+    int error = changes ? mil_replace_file(arena, program->file, mil_buffer_text(&out)) : 0;
+    return error ? cli_complain(arena, "cannot write `%s`: %s", program->file,
+                                mil_error_text(arena, error))
+                 : CLI_OK;
+}
+
+static bool is_operand(const cli_call *call, const char *path) {
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (call->operands.items[i] == path)
+            return true;
+    return false;
+}
+
+static cli_status format_program(cli_call *call, const mil_program *program, const char *path) {
+    // A package that a search came upon is passed over; one that was asked for is a mistake.
+    if (program->origin == MIL_FROM_PROTOBUF)
+        return is_operand(call, path)
+                   ? cli_complain(call->arena,
+                                  "`%s` has no text to format; `milgate show` prints it as MIL",
+                                  path)
+                   : CLI_OK;
+    if (!mil_program_is_whole(program))
+        return cli_report_unparsed(call, program);
+    mil_arena *scratch = mil_arena_child(call->arena);
+    cli_status status = format_text(call, program, scratch);
+    mil_arena_free(scratch);
+    return status;
+}
+
+static cli_status run(cli_call *call) {
+    mil_strings paths = {0};
+    if (!cli_find_inputs(call, &paths))
+        return CLI_BAD_USAGE;
+    cli_status worst = CLI_OK;
+    for (size_t i = 0; i < paths.count; i++) {
+        mil_program *program = cli_load(paths.items[i]);
+        if (!program)
+            mil_arena_fail(call->arena);
+        for (const mil_program *stage = program; stage; stage = stage->next_stage) {
+            cli_status status = format_program(call, stage, paths.items[i]);
+            worst = status > worst ? status : worst;
+        }
+        mil_program_free(program);
+    }
+    return worst;
+}
+
+static const cli_flag flags[] = {
+    {"check", NULL,
+     "change nothing; name the files that would change, and exit 1 if there are any"},
+    {"files-from", "FILE", "read paths from a file, one a line; - for stdin"},
+    {0},
+};
+
+const cli_command cli_command_fmt = {
+    .name = "fmt",
+    .operands = "PATH…",
+    .summary = "lay text out as Apple's compiler does",
+    .details =
+        "Rewrites MIL text in Apple's layout. Only white space changes, and comments stay. A file\n"
+        "with syntax errors is left untouched. `-` filters stdin to stdout.",
+    .flags = flags,
+    .help_order = 50,
+    .run = run,
+};

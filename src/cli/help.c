@@ -1,0 +1,59 @@
+#include "cli/help.h"
+
+enum { WIDTH = 88, FLAG_COLUMN = 24 };
+
+void cli_put_wrapped(mil_buffer *out, const char *text, size_t indent) {
+    size_t column = indent;
+    mil_text rest = mil_text_of(text);
+    for (mil_text word; mil_text_split(&rest, ' ', &word);) {
+        if (column > indent && column + 1 + mil_utf8_count(word) > WIDTH) {
+            mil_put_char(out, '\n');
+            mil_put_repeated(out, ' ', indent);
+            column = indent;
+        }
+        mil_put(out, column > indent ? " " : "");
+        mil_put_text(out, word);
+        column += (column > indent) + mil_utf8_count(word);
+    }
+    mil_put_char(out, '\n');
+}
+
+void cli_put_overview(mil_buffer *out) {
+    mil_put(
+        out,
+        "milgate checks MIL, the program text in Core ML models, and says what the Apple Neural\n"
+        "Engine (ANE) will refuse.\n\n"
+        "usage: milgate COMMAND [OPTIONS]\n\n"
+        "commands:\n");
+    for (const cli_command *const *command = cli_commands(out->arena); *command; command++)
+        if ((*command)->summary)
+            mil_putf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
+    mil_put(out, "\n`milgate COMMAND --help` lists a command's options; `milgate --version` gives "
+                 "the version.\n\n"
+                 "exit status: 0 all pass, 1 errors found, 2 wrong usage or unreadable input, 3 no "
+                 "ANE here,\n"
+                 "4 Apple's compiler or runtime refused, 5 Apple's side gave no verdict\n");
+}
+
+static void put_flag(mil_buffer *out, const cli_flag *flag) {
+    size_t start = out->length;
+    mil_put(out, "  ");
+    if (flag->letter)
+        mil_putf(out, "-%c, ", flag->letter);
+    mil_putf(out, "--%s %s", flag->name, flag->value ? flag->value : "");
+    if (out->length - start >= FLAG_COLUMN) {
+        mil_put_char(out, '\n');
+        start = out->length;
+    }
+    mil_put_repeated(out, ' ', FLAG_COLUMN - (out->length - start));
+    cli_put_wrapped(out, flag->help, FLAG_COLUMN);
+}
+
+void cli_put_help(mil_buffer *out, const cli_command *command) {
+    mil_putf(out, "usage: milgate %s [OPTIONS] %s\n\n", command->name, command->operands);
+    if (command->details || command->summary)
+        mil_putf(out, "%s\n\n", command->details ? command->details : command->summary);
+    mil_put(out, "options:\n");
+    for (const cli_flag *flag = cli_flags_of(out->arena, command); flag->name; flag++)
+        put_flag(out, flag);
+}

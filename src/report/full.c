@@ -1,0 +1,89 @@
+// The `full` format: each finding with its place, its source line and the way out.
+#include "report/full.h"
+
+#include "report/fold.h"
+#include "report/snippet.h"
+
+static int gutter_width(const mil_diagnostic *finding) {
+    uint32_t line = finding->start.line;
+    if (finding->related && finding->related_start.line > line)
+        line = finding->related_start.line;
+    int width = 2;
+    for (; line > 9; line /= 10)
+        width++;
+    return width;
+}
+
+static void put_origin(mil_buffer *out, const mil_program *program, const mil_diagnostic *finding,
+                       int gutter, mil_style style) {
+    mil_put_repeated(out, ' ', (size_t)gutter);
+    mil_put_inked(out, style, MIL_INK_FRAME, "--> ");
+    mil_put_place(out, program, finding->start);
+    if (finding->function)
+        mil_putf(out, " in %s", finding->function);
+    // A package has no text to open, so the op's name is what leads back to the model.
+    if (finding->op_name && program->origin == MIL_FROM_PROTOBUF) {
+        mil_put(out, ", op \"");
+        mil_put_printable(out, mil_text_of(finding->op_name));
+        mil_put_char(out, '"');
+    }
+    mil_put_char(out, '\n');
+}
+
+static void put_sources(mil_buffer *out, const mil_source *source, const mil_diagnostic *finding,
+                        int gutter, mil_style style) {
+    mil_put_gutter(out, gutter, 0, '|', style);
+    mil_put_char(out, '\n');
+    mil_snippet own = {finding->span, finding->start.line, gutter, (mil_ink)finding->severity, '^'};
+    mil_put_snippet(out, source, &own, style);
+    if (finding->related) {
+        mil_snippet other = {
+            finding->related_span, finding->related_start.line, gutter, MIL_INK_FRAME, '-',
+            finding->related};
+        mil_put_snippet(out, source, &other, style);
+    }
+}
+
+static void put_repeats(mil_buffer *out, const mil_fold *fold) {
+    mil_putf(out, " and %zu more %s, on line%s ", fold->more,
+             fold->is_mixed ? "under this rule" : "like this", mil_plural(fold->more));
+    for (size_t i = 0; i < fold->more && i < MIL_FOLD_LINES; i++)
+        mil_putf(out, i ? ", %u" : "%u", fold->lines[i]);
+    mil_put(out, fold->more > MIL_FOLD_LINES ? ", … (--format concise lists them)\n" : "\n");
+}
+
+static void put_finding(mil_buffer *out, const mil_program *program, const mil_fold *fold,
+                        mil_style style) {
+    const mil_diagnostic *finding = fold->shown;
+    int gutter = gutter_width(finding);
+    mil_put_headline(out, finding, style);
+    mil_put_char(out, '\n');
+    put_origin(out, program, finding, gutter, style);
+    if (program->source.length)
+        put_sources(out, &program->source, finding, gutter, style);
+    if (finding->help) {
+        mil_put_gutter(out, gutter, 0, '=', style);
+        mil_put_inked(out, style, MIL_INK_STRONG, " help: ");
+        mil_put_printable(out, mil_text_of(finding->help));
+        mil_put_char(out, '\n');
+    }
+    if (fold->more) {
+        mil_put_gutter(out, gutter, 0, '=', style);
+        put_repeats(out, fold);
+    }
+    mil_put_char(out, '\n');
+}
+
+void mil_put_findings(mil_buffer *out, const mil_result *result, mil_style style) {
+    mil_arena *scratch = mil_arena_child(out->arena);
+    mil_folds folds = mil_fold_findings(scratch, &result->diagnostics);
+    for (size_t i = 0; i < folds.count; i++)
+        put_finding(out, result->program, &folds.items[i], style);
+    mil_arena_free(scratch);
+}
+
+static void put_program(mil_buffer *out, const mil_result *result, mil_style style) {
+    mil_put_findings(out, result, style);
+}
+
+const mil_format mil_format_full = {.name = "full", .program = put_program, .end = mil_put_summary};

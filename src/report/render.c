@@ -1,0 +1,61 @@
+// The public functions that return text.
+#include <stdlib.h>
+
+#include "ast/printer.h"
+#include "lexer/formatter.h"
+#include "report/format.h"
+#include "report/tree_json.h"
+
+typedef struct {
+    mil_buffer out;
+    const mil_program *program;
+    mil_print_style print_style;
+    const mil_result *result;
+    const mil_format *format;
+} rendering;
+
+static void print_program(void *context) {
+    rendering *job = context;
+    switch (job->print_style) {
+    case MIL_PRINT_CANONICAL: mil_print_program(&job->out, job->program); break;
+    case MIL_PRINT_FORMATTED: mil_format_program(&job->out, job->program); break;
+    case MIL_PRINT_JSON: mil_put_tree_json(&job->out, job->program); break;
+    }
+    mil_buffer_string(&job->out);
+}
+
+static void print_result(void *context) {
+    rendering *job = context;
+    mil_report_one(&job->out, job->format, job->result, (mil_style){.color = false});
+    mil_buffer_string(&job->out);
+}
+
+static char *render(void (*work)(void *), rendering job) {
+    char *text = NULL;
+    job.out.arena = mil_arena_new();
+    if (job.out.arena && mil_arena_run(job.out.arena, work, &job))
+        text = malloc(job.out.length + 1);
+    if (text)
+        memcpy(text, job.out.data, job.out.length + 1);
+    mil_arena_free(job.out.arena);
+    return text;
+}
+
+char *mil_program_print(const mil_program *program, mil_print_style style) {
+    if (!program || !mil_program_is_whole(program))
+        return NULL;
+    return render(print_program, (rendering){.program = program, .print_style = style});
+}
+
+char *mil_result_render(const mil_result *result, const char *format) {
+    rendering job = {.result = result, .format = mil_format_named(format)};
+    return result && job.format ? render(print_result, job) : NULL;
+}
+
+void mil_string_free(char *string) {
+    free(string);
+}
+
+const char *mil_version(void) {
+    return MILGATE_VERSION;
+}

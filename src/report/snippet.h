@@ -1,0 +1,19 @@
+// A line of source with a span underlined. Real lines run to thousands of characters, so only a
+// window round the span is shown.
+#pragma once
+
+#include "report/terminal.h"
+
+typedef struct {
+    mil_span span;
+    uint32_t line;
+    int gutter; // the width kept for line numbers
+    mil_ink ink;
+    char mark;
+    const char *label; // or NULL
+} mil_snippet;
+
+void mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippet *snippet,
+                     mil_style style);
+// The left margin of a line: `number |`, without the number if that is 0.
+void mil_put_gutter(mil_buffer *out, int width, uint32_t number, char bar, mil_style style);

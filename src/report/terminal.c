@@ -1,0 +1,90 @@
+#include "report/terminal.h"
+
+void mil_set_ink(mil_buffer *out, mil_style style, mil_ink ink) {
+    static const char *const codes[] = {
+        [MIL_INK_NOTE] = "1;36", [MIL_INK_WARNING] = "1;33", [MIL_INK_ERROR] = "1;31",
+        [MIL_INK_GOOD] = "1;32", [MIL_INK_STRONG] = "1",     [MIL_INK_FRAME] = "1;34",
+        [MIL_INK_PLAIN] = "0",
+    };
+    if (style.color)
+        mil_putf(out, "\033[%sm", codes[ink]);
+}
+
+void mil_put_inked(mil_buffer *out, mil_style style, mil_ink ink, const char *text) {
+    mil_set_ink(out, style, ink);
+    mil_put_printable(out, mil_text_of(text));
+    mil_set_ink(out, style, MIL_INK_PLAIN);
+}
+
+void mil_put_headline(mil_buffer *out, const mil_diagnostic *finding, mil_style style) {
+    mil_set_ink(out, style, (mil_ink)finding->severity);
+    mil_putf(out, "%s[%s]", mil_severity_name(finding->severity), finding->rule->id);
+    mil_set_ink(out, style, MIL_INK_PLAIN);
+    mil_put(out, ": ");
+    mil_put_inked(out, style, MIL_INK_STRONG, finding->message);
+}
+
+void mil_put_program_name(mil_buffer *out, const mil_program *program) {
+    mil_put_printable(out, mil_text_of(program->path));
+    if (program->stage) {
+        mil_put_char(out, '#');
+        mil_put_printable(out, mil_text_of(program->stage));
+    }
+}
+
+void mil_put_place(mil_buffer *out, const mil_program *program, mil_position position) {
+    mil_put_program_name(out, program);
+    if (program->source.length)
+        mil_putf(out, ":%u:%u", position.line, position.column);
+}
+
+static void put_routes(mil_buffer *out, const mil_totals *totals) {
+    const char *lead = " (route: ";
+    for (mil_route route = MIL_ROUTE_DIRECT; route <= MIL_ROUTE_NONE; route++) {
+        if (totals->routes[route]) {
+            mil_putf(out, "%s%s", lead, mil_route_name(route));
+            lead = ", ";
+        }
+    }
+    mil_put(out, *lead == ',' ? ")" : "");
+}
+
+static void put_verdicts(mil_buffer *out, const mil_totals *totals, mil_style style) {
+    const char *lead = ": ";
+    for (mil_verdict verdict = MIL_PASS; verdict <= MIL_UNREADABLE; verdict++) {
+        if (!totals->verdicts[verdict])
+            continue;
+        mil_put(out, lead);
+        if (totals->programs > 1)
+            mil_putf(out, "%zu ", totals->verdicts[verdict]);
+        mil_put_inked(out, style, verdict == MIL_PASS ? MIL_INK_GOOD : MIL_INK_ERROR,
+                      mil_verdict_name(verdict));
+        lead = ", ";
+    }
+}
+
+static void put_counts(mil_buffer *out, const mil_totals *totals) {
+    const char *lead = "; ";
+    for (int severity = MIL_ERROR; severity >= MIL_NOTE; severity--) {
+        size_t count = totals->findings[severity];
+        if (count) {
+            mil_putf(out, "%s%zu %s%s", lead, count, mil_severity_name((mil_severity)severity),
+                     mil_plural(count));
+            lead = ", ";
+        }
+    }
+    if (totals->omitted)
+        mil_putf(out, " (%zu not shown)", totals->omitted);
+    if (totals->silenced)
+        mil_putf(out, "%s%zu silenced", lead, totals->silenced);
+}
+
+void mil_put_summary(mil_buffer *out, const mil_totals *totals, mil_style style) {
+    mil_putf(out, "%zu program%s checked", totals->programs, mil_plural(totals->programs));
+    put_routes(out, totals);
+    put_verdicts(out, totals, style);
+    put_counts(out, totals);
+    if (totals->failed > totals->programs - totals->verdicts[MIL_PASS])
+        mil_put(out, "; the warnings fail under --strict");
+    mil_put_char(out, '\n');
+}

@@ -1,0 +1,68 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILDS = {"optimised": ROOT / "build", "asan": ROOT / "build" / "asan"}
+SANITIZER_EXIT = 99
+
+
+class Milgate:
+    """Runs one build of the command."""
+
+    def __init__(self, build):
+        self.build = build
+        self.path = build / "milgate"
+
+    def __call__(self, *arguments, stdin=None, cwd=None, env=None, binary=False, timeout=120):
+        sanitizers = {
+            name: f"exitcode={SANITIZER_EXIT}" for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")
+        }
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
+            cwd=cwd,
+            env={**os.environ, **sanitizers, **(env or {})},
+            capture_output=True,
+            timeout=timeout,
+            check=False,
+        )
+        done.stderr = done.stderr.decode()
+        assert 0 <= done.returncode <= 5, f"exit {done.returncode}: {done.stderr}"
+        if not binary:
+            done.stdout = done.stdout.decode()
+        return done
+
+    def check(self, *arguments, **options):
+        """The `files` of a JSON report."""
+        done = self("check", "--format", "json", *arguments, **options)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)["files"]
+
+    def findings(self, text, *flags):
+        """The diagnostics for one program's text."""
+        return self.check(*flags, "-", stdin=text)[0]["diagnostics"]
+
+
+@pytest.fixture(scope="session", params=BUILDS)
+def milgate(request):
+    """Each build in turn."""
+    return Milgate(BUILDS[request.param])
+
+
+@pytest.fixture(scope="session")
+def optimised():
+    """The optimised build alone, for tests too long to run twice."""
+    return Milgate(BUILDS["optimised"])
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real models and recorded verdicts, which are not ours to distribute."""
+    folder = Path(os.environ.get("MILGATE_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the folder of real models is absent; MILGATE_DATA names it")
+    return folder
