@@ -26,6 +26,7 @@ static void check_function(mil_checker *checker, const mil_function *function) {
     checker->faulty = MIL_NEW(checker->function_scratch, bool, function->op_count);
 
     mil_check_flexible_shapes(checker);
+    mil_check_ops(checker);
 
     if (checker->route != MIL_ROUTE_NONE)
         mil_check_target(checker);

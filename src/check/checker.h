@@ -19,6 +19,7 @@ typedef struct {
 
 // For each function. Is it valid MIL?
 void mil_check_flexible_shapes(mil_checker *checker);
+void mil_check_ops(mil_checker *checker);
 
 // For each function, unless the route is none. Will the Neural Engine take it?
 void mil_check_target(mil_checker *checker);

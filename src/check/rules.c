@@ -5,6 +5,7 @@
 
 #include "base/nearest.h"
 #include "check/checker.h"
+#include "check/op_checker.h"
 #include "check/silence.h"
 #include "model/input_rules.h"
 #include "parser/rules.h"
@@ -13,6 +14,8 @@ static const mil_rule *const *const lists[] = {
     mil_input_rules,
 
     mil_parser_rules,
+
+    mil_op_rules,
 
     mil_silence_rules,
 
