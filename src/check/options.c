@@ -106,15 +106,20 @@ mil_options *mil_options_new(void) {
     return calloc(1, sizeof(mil_options));
 }
 
+const mil_option *mil_option_named(const char *name) {
+    const mil_option *option = mil_option_table;
+    while (option->name && strcmp(name, option->name) != 0)
+        option++;
+    return option->name ? option : NULL;
+}
+
 bool mil_options_set(mil_options *options, const char *name, const char *value) {
     options->error[0] = '\0';
-    for (const mil_option *option = mil_option_table; option->name; option++) {
-        if (strcmp(name, option->name) != 0)
-            continue;
-        if (!value && option->value)
-            return mil_options_refuse(options, "`%s` needs a value", name);
-        return option->set(options, value ? value : "true");
-    }
+    const mil_option *named = mil_option_named(name);
+    if (named && named->value && !value)
+        return mil_options_refuse(options, "`%s` needs a value", name);
+    if (named)
+        return named->set(options, value ? value : "true");
     mil_nearest nearest = mil_nearest_to(mil_text_of(name));
     for (const mil_option *option = mil_option_table; option->name; option++)
         mil_nearest_offer(&nearest, option->name);

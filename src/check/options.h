@@ -33,6 +33,8 @@ typedef struct {
 
 // Ends with a NULL name.
 extern const mil_option mil_option_table[];
+// NULL if there is none.
+const mil_option *mil_option_named(const char *name);
 
 bool mil_options_ignore(const mil_options *options, const mil_rule *rule);
 const char *mil_route_name(mil_route route);

@@ -1,12 +1,7 @@
 #include "cli/arguments.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/nearest.h"
 #include "cli/output.h"
-
-enum { MOST_JOBS = 256 };
 
 static const cli_flag *find_flag(const cli_flag *flags, mil_text name, bool is_short) {
     for (; flags->name; flags++)
@@ -71,35 +66,4 @@ bool cli_parse_arguments(cli_call *call, char **arguments) {
         }
     }
     return true;
-}
-
-static bool is_check_option(const char *name) {
-    for (const mil_option *option = mil_option_table; option->name; option++)
-        if (strcmp(option->name, name) == 0)
-            return true;
-    return false;
-}
-
-static bool apply_jobs(cli_call *call) {
-    const char *value = cli_value(call, "jobs");
-    char *end = NULL;
-    long jobs = value ? strtol(value, &end, 10) : sysconf(_SC_NPROCESSORS_ONLN);
-    if (value && (*end || jobs < 1)) {
-        cli_complain(call->arena, "--jobs takes a number from 1 up, not `%s`", value);
-        return false;
-    }
-    call->jobs = jobs < 1 ? 1 : jobs > MOST_JOBS ? MOST_JOBS : (unsigned)jobs;
-    return true;
-}
-
-bool cli_apply_settings(cli_call *call) {
-    for (size_t i = 0; i < call->settings.count; i++) {
-        cli_setting setting = call->settings.items[i];
-        if (is_check_option(setting.name) &&
-            !mil_options_set(&call->options, setting.name, setting.value)) {
-            cli_complain(call->arena, "--%s: %s", setting.name, mil_options_error(&call->options));
-            return false;
-        }
-    }
-    return apply_jobs(call);
 }

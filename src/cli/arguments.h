@@ -5,5 +5,3 @@
 
 // Reads what follows the command's name, up to a NULL. Reports a fault and returns false.
 bool cli_parse_arguments(cli_call *call, char **arguments);
-// Fills in the call's options and jobs from its settings. Likewise.
-bool cli_apply_settings(cli_call *call);

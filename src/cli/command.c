@@ -41,16 +41,33 @@ const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command) {
             (cli_flag){"files-from", "FILE", "read paths from a file, one a line; - for stdin"});
         MIL_PUSH(arena, flags, (cli_flag){"jobs", "N", "threads to use (default: all cores)", 'j'});
     }
+    if (command->shared_flags & CLI_CHECK_OPTIONS) {
+        MIL_PUSH(arena, flags,
+                 (cli_flag){"config", "FILE", "use this in place of the nearest .milgaterc"});
+        MIL_PUSH(arena, flags, (cli_flag){"no-config", NULL, "read no .milgaterc"});
+    }
     MIL_PUSH(arena, flags, (cli_flag){"help", NULL, "show this help", 'h'});
     MIL_PUSH(arena, flags, (cli_flag){0});
     return flags.items;
 }
 
-const char *cli_value(const cli_call *call, const char *name) {
+static const cli_setting *last_setting(const cli_call *call, const char *name) {
     for (size_t i = call->settings.count; i--;)
         if (strcmp(call->settings.items[i].name, name) == 0)
-            return call->settings.items[i].value;
+            return &call->settings.items[i];
     return NULL;
+}
+
+const char *cli_value(const cli_call *call, const char *name) {
+    const cli_setting *setting = last_setting(call, name);
+    return setting ? setting->value : NULL;
+}
+
+const char *cli_origin(const cli_call *call, const char *name) {
+    const cli_setting *setting = last_setting(call, name);
+    return setting && setting->file
+               ? mil_arena_printf(call->arena, "%s:%u: %s", setting->file, setting->line, name)
+               : mil_arena_printf(call->arena, "--%s", name);
 }
 
 int cli_choice(const cli_call *call, const char *name, const char *const *choices) {
@@ -64,6 +81,7 @@ int cli_choice(const cli_call *call, const char *name, const char *const *choice
         mil_put_list_separator(&list, i, count, "or");
         mil_put(&list, choices[i]);
     }
-    cli_complain(call->arena, "--%s takes %s, not `%s`", name, mil_buffer_string(&list), value);
+    cli_complain(call->arena, "%s takes %s, not `%s`", cli_origin(call, name),
+                 mil_buffer_string(&list), value);
     return -1;
 }

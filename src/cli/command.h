@@ -23,7 +23,7 @@ typedef struct {
 
 // Flags that several commands share.
 enum {
-    CLI_CHECK_OPTIONS = 1, // mil_option_table
+    CLI_CHECK_OPTIONS = 1, // mil_option_table, --config, --no-config
     CLI_MANY_PATHS = 2,    // --files-from, --jobs
 };
 
@@ -41,15 +41,19 @@ typedef struct {
 } cli_command;
 
 typedef struct {
-    const char *name, *value;
+    const char *name, *value; // a switch has the value "true"
+    const char *file;         // the `.milgaterc` that gave it, or NULL
+    unsigned line;
 } cli_setting;
+
+typedef MIL_VECTOR(cli_setting) cli_settings;
 
 struct cli_call {
     mil_arena *arena; // the whole command runs under mil_arena_run
     const cli_command *command;
     const char *executable; // argv[0]
     mil_strings operands;
-    MIL_VECTOR(cli_setting) settings; // the flags given, in order; a switch has the value "true"
+    cli_settings settings; // in order: those of `.milgaterc`, then the flags given
     mil_options options;
     unsigned jobs;
     bool color;
@@ -62,6 +66,8 @@ const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command);
 
 // The last value given for a flag, or NULL.
 const char *cli_value(const cli_call *call, const char *name);
+// Where that value was given, for a message: "--jobs", or "path:line: jobs".
+const char *cli_origin(const cli_call *call, const char *name);
 // The index in `choices`, which ends with NULL, of a flag's value; 0 if it was not given. Reports
 // any other value, and returns -1.
 int cli_choice(const cli_call *call, const char *name, const char *const *choices);
