@@ -3,6 +3,7 @@
 
 #include "check/checker.h"
 #include "check/silence.h"
+#include "check/weights.h"
 #include "parser/rules.h"
 
 static void note_extensions(mil_checker *checker) {
@@ -39,6 +40,9 @@ static void run_passes(mil_checker *checker) {
     const mil_program *program = checker->program;
     if (checker->route == MIL_ROUTE_DIRECT)
         note_extensions(checker);
+
+    if (!checker->options->no_weights)
+        mil_check_weights(program, checker->diagnostics, checker->scratch);
 
     for (size_t i = 0; i < program->functions.count; i++)
         check_function(checker, &program->functions.items[i]);

@@ -7,11 +7,17 @@
 #include "check/checker.h"
 #include "check/op_checker.h"
 #include "check/silence.h"
+#include "check/weights.h"
 #include "model/input_rules.h"
+#include "model/protobuf/transcribe.h"
 #include "parser/rules.h"
 
 static const mil_rule *const *const lists[] = {
     mil_input_rules,
+
+    mil_protobuf_rules,
+
+    mil_weights_rules,
 
     mil_parser_rules,
 

@@ -23,9 +23,18 @@ const mil_rule mil_rule_input_no_program = {
               "older neural networks and its other kinds of model do not.",
 };
 
+const mil_rule mil_rule_input_damaged = {
+    .id = "input/damaged",
+    .severity = MIL_ERROR,
+    .summary = "a package or .mlmodel cannot be decoded",
+    .reason = "Its Manifest.json or its protobuf is cut short or malformed, or describes something "
+              "that MIL text cannot say. Most often a download was interrupted.",
+};
+
 const mil_rule *const mil_input_rules[] = {
     &mil_rule_input_unreadable,
     &mil_rule_input_not_mil,
     &mil_rule_input_no_program,
+    &mil_rule_input_damaged,
     NULL,
 };

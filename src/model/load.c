@@ -3,10 +3,12 @@
 #include <errno.h>
 
 #include "base/limits.h"
+#include "model/bundle.h"
 #include "model/encoding.h"
 #include "model/file.h"
 #include "model/input_rules.h"
 #include "model/near_miss.h"
+#include "model/package.h"
 #include "model/path.h"
 #include "ops/vocabulary.h"
 #include "parser/parse.h"
@@ -41,7 +43,7 @@ void mil_load_text(mil_program *program, mil_text bytes) {
     }
 }
 
-static void load_text_file(mil_program *program, const char *file) {
+void mil_load_text_file(mil_program *program, const char *file) {
     program->file = file;
     program->model_path = mil_path_folder(program->arena, file);
     mil_text bytes;
@@ -52,31 +54,41 @@ static void load_text_file(mil_program *program, const char *file) {
         mil_load_text(program, bytes);
 }
 
+// A copy or a download may have lost its folder's extension.
+static bool is_package(mil_arena *arena, const char *folder) {
+    return mil_path_has_extension(folder, ".mlpackage") ||
+           (mil_is_file(mil_path_join(arena, folder, "Manifest.json")) &&
+            mil_is_folder(mil_path_join(arena, folder, "Data")));
+}
+
+// What is said of "the file" must name it, if it is one of several in a folder.
+static void name_inner_file(mil_program *program) {
+    for (size_t i = 0; i < program->diagnostics.kept.count; i++) {
+        mil_diagnostic *fault = program->diagnostics.kept.items[i];
+        if (fault->rule == &mil_rule_input_not_mil)
+            fault->message =
+                mil_arena_printf(program->arena, "`%.*s`: %s",
+                                 MIL_TEXT_ARGS(mil_path_name(program->file)), fault->message);
+    }
+}
+
 static void load_folder(mil_program *program) {
-    mil_strings names = {0};
-    int error = mil_list_folder(program->arena, program->path, &names);
-    if (error) {
-        mil_report_unreadable(program, program->path, error);
-        return;
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        if (strcmp(names.items[i], "model.mil") == 0) {
-            load_text_file(program, mil_path_join(program->arena, program->path, "model.mil"));
-            return;
-        }
-    }
-    mil_diagnostic *fault = mil_diagnose(&program->diagnostics, &mil_rule_input_no_program, nowhere,
-                                         "there is no MIL program in this folder");
-    mil_help(fault, "milgate reads .mil files, .mlmodelc bundles that have a model.mil, "
-                    ".mlpackage folders and .mlmodel files");
+    if (is_package(program->arena, program->path))
+        mil_load_package(program, program->path);
+    else
+        mil_load_bundle(program, program->path);
+    name_inner_file(program);
 }
 
 static void load_path(void *context) {
     mil_program *program = ((loading *)context)->program;
-    if (mil_is_folder(program->path))
+    const char *path = program->path;
+    if (mil_is_folder(path))
         load_folder(program);
+    else if (mil_path_has_extension(path, ".mlmodel"))
+        mil_load_model_file(program, path);
     else
-        load_text_file(program, program->path);
+        mil_load_text_file(program, path);
 }
 
 static void load_stream(void *context) {

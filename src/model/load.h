@@ -8,6 +8,7 @@ mil_program *mil_program_read(const char *path, int descriptor);
 
 // Decodes and parses. The bytes are followed by a NUL, and last as long as the program.
 void mil_load_text(mil_program *program, mil_text bytes);
+void mil_load_text_file(mil_program *program, const char *file);
 
 // Reports why a file could not be read, from an errno value.
 void mil_report_unreadable(mil_program *program, const char *file, int error);

@@ -28,6 +28,13 @@ bool mil_path_has_extension(const char *path, const char *extension) {
     return mil_text_ends_with_any_case(mil_path_name(path), extension);
 }
 
+bool mil_path_stays_inside(const char *path) {
+    for (mil_text rest = mil_text_of(path), part; mil_text_split(&rest, '/', &part);)
+        if (mil_text_is(part, ".."))
+            return false;
+    return *path != '/';
+}
+
 bool mil_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

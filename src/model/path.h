@@ -11,6 +11,8 @@ const char *mil_path_folder(mil_arena *arena, const char *path);
 mil_text mil_path_name(const char *path);
 // In any case, and with or without trailing slashes. The extension includes its dot.
 bool mil_path_has_extension(const char *path, const char *extension);
+// Whether the path is relative, and has no `..`.
+bool mil_path_stays_inside(const char *path);
 
 // Both follow symbolic links.
 bool mil_is_folder(const char *path);

@@ -158,6 +158,17 @@ unsigned mil_weight_padding(mil_dtype dtype, uint64_t elements) {
     return (unsigned)((0 - elements * mil_dtype_bits(dtype)) % 8);
 }
 
+int64_t mil_weight_elements(const mil_weight_record *record) {
+    mil_dtype dtype;
+    if (!mil_weight_dtype(record->type_code, &dtype) || record->size > INT64_MAX / 8)
+        return -1;
+    uint64_t width = mil_dtype_bits(dtype), bits = record->size * 8;
+    uint64_t padding = width < 8 ? record->padding_bits : 0;
+    if (padding >= 8 || padding > bits || (bits - padding) % width)
+        return -1;
+    return (int64_t)((bits - padding) / width);
+}
+
 const char *mil_blob_file(mil_arena *arena, const mil_program *program, const mil_blob *blob) {
     static const char prefix[] = "@model_path";
     char *path = MIL_NEW(arena, char, blob->path->length + 1), *end = path;

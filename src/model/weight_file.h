@@ -57,6 +57,8 @@ bool mil_weight_dtype(uint32_t type_code, mil_dtype *dtype);
 // The bytes that the elements fill, saturating at UINT64_MAX, and the bits left over in the last.
 uint64_t mil_weight_bytes(mil_dtype dtype, uint64_t elements);
 unsigned mil_weight_padding(mil_dtype dtype, uint64_t elements);
+// Of a record that lies within its file. Negative for an unknown type or a partial element.
+int64_t mil_weight_elements(const mil_weight_record *record);
 
 static inline uint64_t mil_weight_align(uint64_t offset) {
     return (offset + MIL_WEIGHT_BLOCK - 1) & ~(uint64_t)(MIL_WEIGHT_BLOCK - 1);
