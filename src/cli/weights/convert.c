@@ -1,0 +1,118 @@
+#include "cli/weights/actions.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "model/safetensors/convert.h"
+
+// A log gets a line at each step of a large model, and a terminal one line that is redrawn.
+enum { LOG_STEP_PERCENT = 10, LARGE_MODEL_BYTES = 64 << 20 };
+
+typedef struct {
+    bool is_terminal;
+    unsigned shown; // per cent
+} progress_line;
+
+static volatile sig_atomic_t ending_signal;
+
+static void note_signal(int number) {
+    ending_signal = number;
+}
+
+static bool show_progress(void *context, uint64_t done, uint64_t total) {
+    progress_line *line = context;
+    unsigned percent = done < total ? (unsigned)((double)done / (double)total * 100) : 100;
+    if (!line->is_terminal)
+        percent -= percent % LOG_STEP_PERCENT;
+    if (percent > line->shown && (line->is_terminal || total >= LARGE_MODEL_BYTES)) {
+        line->shown = percent;
+        fprintf(stderr, "converting: %u%% of %" PRIu64 " MB%c", percent, (total + 999999) / 1000000,
+                line->is_terminal ? '\r' : '\n');
+    }
+    return !ending_signal;
+}
+
+// A signal cancels the conversion, and takes effect once the unfinished file is gone.
+static const char *convert(mil_arena *arena, mil_conversion *conversion) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    void (*before[MIL_COUNT(signals)])(int);
+    for (size_t i = 0; i < MIL_COUNT(signals); i++) {
+        before[i] = signal(signals[i], note_signal);
+        if (before[i] == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+    }
+    progress_line line = {.is_terminal = isatty(STDERR_FILENO)};
+    conversion->progress = show_progress;
+    conversion->context = &line;
+    const char *fault = mil_convert_checkpoint(arena, conversion);
+    conversion->context = NULL;
+    if (line.is_terminal && line.shown)
+        fputc('\n', stderr);
+    for (size_t i = 0; i < MIL_COUNT(signals); i++)
+        signal(signals[i], before[i]);
+    if (ending_signal)
+        raise(ending_signal);
+    return fault;
+}
+
+static void put_written(mil_json *json, const mil_checkpoint_tensor *tensor,
+                        const mil_converted_tensor *result) {
+    cli_begin_tensor(json, tensor->name, mil_dtype_name(result->dtype), tensor->dims, tensor->rank);
+    mil_json_int(json, "offset", (int64_t)result->offset);
+    mil_json_string(json, "source_type", tensor->type_name);
+    mil_json_int(json, "overflows", (int64_t)result->overflows);
+    mil_json_end_object(json);
+}
+
+static void put_results(mil_buffer *out, const mil_conversion *conversion) {
+    mil_json json = {.out = out};
+    const mil_checkpoint_tensor *tensor;
+    cli_begin_tensors(&json, conversion->output);
+    for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++)
+        if (conversion->results[i].is_written)
+            put_written(&json, tensor, &conversion->results[i]);
+    mil_json_end_array(&json);
+    mil_json_array(&json, "skipped");
+    for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++) {
+        if (!conversion->results[i].is_written) {
+            cli_begin_tensor(&json, tensor->name, tensor->type_name, tensor->dims, tensor->rank);
+            mil_json_end_object(&json);
+        }
+    }
+    mil_json_end_array(&json);
+    mil_json_end_object(&json);
+    mil_put_char(out, '\n');
+}
+
+static void warn_of_losses(mil_arena *arena, const mil_conversion *conversion) {
+    const mil_checkpoint_tensor *tensor;
+    for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++) {
+        uint64_t overflows = conversion->results[i].overflows;
+        if (!conversion->results[i].is_written)
+            cli_complain(arena, "warning: `%s` is left out: a weight file cannot hold `%s`",
+                         tensor->name, tensor->type_name);
+        else if (overflows)
+            cli_complain(arena,
+                         "warning: `%s` has %" PRIu64 " value%s too large for fp16, now infinite",
+                         tensor->name, overflows, mil_plural(overflows));
+    }
+}
+
+cli_status cli_convert_weights(cli_call *call, bool as_json) {
+    if (!as_json && cli_value(call, "format"))
+        return cli_complain(call->arena, "weights convert prints JSON only");
+    mil_conversion conversion = {cli_load_checkpoint(call), cli_value(call, "output"), call->jobs};
+    if (!conversion.checkpoint)
+        return CLI_BAD_USAGE;
+    const char *fault = convert(call->arena, &conversion);
+    if (fault)
+        return cli_complain(call->arena, "%s", fault);
+    warn_of_losses(call->arena, &conversion);
+    mil_buffer out = {.arena = call->arena};
+    put_results(&out, &conversion);
+    cli_flush(&out);
+    return CLI_OK;
+}

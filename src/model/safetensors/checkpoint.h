@@ -1,0 +1,56 @@
+// The tensors of a model in safetensors, found from the headers alone.
+#pragma once
+
+#include <milgate/weights.h>
+
+#include "ast/dtype.h"
+#include "base/vector.h"
+#include "model/open_file.h"
+#include "model/safetensors/narrow.h"
+
+typedef struct {
+    const char *path;
+    uint64_t size;
+} mil_shard;
+
+struct mil_checkpoint_tensor {
+    const char *name;
+    const char *type_name; // MIL's, or the file's own for a type that MIL lacks
+    bool has_dtype;
+    mil_dtype dtype;
+    const int64_t *dims;
+    uint32_t rank;
+    uint64_t elements;
+    const mil_checkpoint *checkpoint;
+    const mil_shard *shard;
+    uint64_t offset, size; // within the shard
+};
+
+// Start with `mil_checkpoint checkpoint = {.arena = arena}`.
+struct mil_checkpoint {
+    mil_arena *arena;
+    MIL_VECTOR(mil_checkpoint_tensor) tensors; // in the byte order of their names, once loaded
+    const char *fault;                         // the first, or NULL
+    const mil_narrower *narrower;
+};
+
+// Call both under mil_arena_run. The first takes what mil_checkpoint_open does.
+void mil_checkpoint_load(mil_checkpoint *checkpoint, const char *path);
+// Appends the tensors of one file.
+void mil_read_safetensors(mil_checkpoint *checkpoint, const char *path, const mil_open_file *file);
+
+void mil_checkpoint_fail(mil_checkpoint *checkpoint, const char *format, ...) MIL_PRINTF(2, 3);
+
+// A tensor is read in pieces of at most this many bytes, which bounds the memory in use.
+enum { MIL_PIECE_BYTES = 1 << 20 };
+
+static inline size_t mil_piece_size(const mil_checkpoint_tensor *tensor, uint64_t at) {
+    return tensor->size - at < MIL_PIECE_BYTES ? (size_t)(tensor->size - at) : MIL_PIECE_BYTES;
+}
+
+// fp16, bf16, fp32 and fp64.
+bool mil_tensor_is_convertible(const mil_checkpoint_tensor *tensor);
+// Copies `size` bytes from `at` in the tensor's data, or with `as_fp16` converts them and adds to
+// *overflows. Returns 0 or an errno value. Threads may call it at once.
+int mil_read_tensor_piece(const mil_checkpoint_tensor *tensor, uint64_t at, size_t size,
+                          bool as_fp16, void *out, uint64_t *overflows);

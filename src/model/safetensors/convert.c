@@ -1,0 +1,178 @@
+#include "model/safetensors/convert.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "model/file.h"
+#include "model/weight_writer.h"
+
+// One file takes no more from further threads, and each has a buffer.
+enum { MOST_THREADS = 16 };
+
+typedef struct {
+    size_t tensor;
+    uint64_t at; // in the tensor's input
+} piece;
+
+typedef struct {
+    mil_conversion *conversion;
+    mil_weight_writer writer;
+    uint64_t total;
+
+    pthread_mutex_t lock; // for what follows, and for the results
+    piece next;
+    uint64_t done;
+    int error;
+    const mil_shard *unreadable; // if the error is one of reading
+} shared_work;
+
+typedef struct {
+    shared_work *shared;
+    char *buffer;
+    pthread_t thread;
+} worker;
+
+static const mil_checkpoint_tensor *tensor_at(const shared_work *work, size_t index) {
+    return mil_checkpoint_at(work->conversion->checkpoint, index);
+}
+
+static void note_error(shared_work *work, int error, const mil_shard *unreadable) {
+    pthread_mutex_lock(&work->lock);
+    if (!work->error) {
+        work->error = error;
+        work->unreadable = unreadable;
+    }
+    pthread_mutex_unlock(&work->lock);
+}
+
+static bool take_piece(shared_work *work, piece *taken) {
+    pthread_mutex_lock(&work->lock);
+    const mil_checkpoint_tensor *tensor;
+    while (
+        (tensor = tensor_at(work, work->next.tensor)) &&
+        (work->next.at >= tensor->size || !work->conversion->results[work->next.tensor].is_written))
+        work->next = (piece){work->next.tensor + 1, 0};
+    bool found = tensor && !work->error;
+    *taken = work->next;
+    work->next.at += MIL_PIECE_BYTES;
+    pthread_mutex_unlock(&work->lock);
+    return found;
+}
+
+// Returns how much of the whole is done.
+static uint64_t convert_piece(const worker *self, piece part) {
+    shared_work *work = self->shared;
+    const mil_checkpoint_tensor *tensor = tensor_at(work, part.tensor);
+    mil_converted_tensor *result = &work->conversion->results[part.tensor];
+    size_t size = mil_piece_size(tensor, part.at);
+    size_t shrinkage = mil_dtype_bits(tensor->dtype) / mil_dtype_bits(result->dtype);
+    uint64_t overflows = 0;
+    int error = mil_read_tensor_piece(tensor, part.at, size, result->dtype == MIL_FP16,
+                                      self->buffer, &overflows);
+    if (error)
+        note_error(work, error, tensor->shard);
+    else
+        note_error(work,
+                   mil_weight_writer_fill(&work->writer, result->offset, part.at / shrinkage,
+                                          (mil_text){self->buffer, size / shrinkage}),
+                   NULL);
+    pthread_mutex_lock(&work->lock);
+    result->overflows += overflows;
+    work->done += size;
+    uint64_t done = work->done;
+    pthread_mutex_unlock(&work->lock);
+    return done;
+}
+
+static void *help(void *context) {
+    const worker *self = context;
+    for (piece part; take_piece(self->shared, &part);)
+        convert_piece(self, part);
+    return NULL;
+}
+
+static void report_progress(shared_work *work, uint64_t done) {
+    const mil_conversion *conversion = work->conversion;
+    if (conversion->progress && !conversion->progress(conversion->context, done, work->total))
+        note_error(work, ECANCELED, NULL);
+}
+
+// The first worker is the calling thread, so the work gets done even if no other can start.
+static void run_workers(shared_work *work, worker *workers, size_t count) {
+    size_t started = 1;
+    while (started < count &&
+           !pthread_create(&workers[started].thread, NULL, help, &workers[started]))
+        started++;
+    for (piece part; take_piece(work, &part);)
+        report_progress(work, convert_piece(&workers[0], part));
+    while (--started)
+        pthread_join(workers[started].thread, NULL);
+    report_progress(work, work->done);
+}
+
+static int lay_out(shared_work *work) {
+    int error = 0;
+    const mil_checkpoint_tensor *tensor;
+    for (size_t i = 0; !error && (tensor = tensor_at(work, i)); i++) {
+        mil_converted_tensor *result = &work->conversion->results[i];
+        result->dtype = mil_tensor_is_convertible(tensor) ? MIL_FP16 : tensor->dtype;
+        result->is_written = tensor->has_dtype && mil_weight_type_code(result->dtype);
+        if (!result->is_written)
+            continue;
+        work->total += tensor->size;
+        error = mil_weight_writer_add(&work->writer, result->dtype, tensor->elements, NULL,
+                                      &result->offset);
+    }
+    return error;
+}
+
+// Nothing is allocated from the opening of the file to its end.
+static void write_file(shared_work *work, worker *workers, size_t count) {
+    work->error = mil_weight_writer_open(&work->writer, work->conversion->output);
+    if (!work->error)
+        work->error = lay_out(work);
+    if (!work->error)
+        run_workers(work, workers, count);
+    if (!work->error)
+        work->error = mil_weight_writer_commit(&work->writer);
+    mil_weight_writer_discard(&work->writer);
+}
+
+static bool would_replace_input(const mil_conversion *conversion) {
+    struct stat output, input;
+    if (stat(conversion->output, &output))
+        return false;
+    const mil_checkpoint_tensor *tensor;
+    for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++)
+        if (!stat(tensor->shard->path, &input) && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return true;
+    return false;
+}
+
+const char *mil_convert_checkpoint(mil_arena *arena, mil_conversion *conversion) {
+    if (would_replace_input(conversion))
+        return mil_arena_printf(arena, "the output `%s` is also an input", conversion->output);
+    conversion->results =
+        MIL_NEW(arena, mil_converted_tensor, mil_checkpoint_count(conversion->checkpoint));
+    shared_work work = {conversion, .lock = PTHREAD_MUTEX_INITIALIZER};
+    worker workers[MOST_THREADS];
+    size_t count = 0;
+    do
+        workers[count++] = (worker){&work, mil_arena_resize(arena, NULL, MIL_PIECE_BYTES, 1)};
+    while (count < conversion->threads && count < MOST_THREADS);
+
+    write_file(&work, workers, count);
+    pthread_mutex_destroy(&work.lock);
+    while (count)
+        mil_arena_release(workers[--count].buffer);
+    if (!work.error)
+        return NULL;
+    if (!work.unreadable)
+        return mil_arena_printf(arena, "cannot write `%s`: %s", conversion->output,
+                                mil_error_text(arena, work.error));
+    return mil_arena_printf(arena, "cannot read `%s`: %s", work.unreadable->path,
+                            work.error == ESTALE ? "it changed during the conversion"
+                                                 : mil_error_text(arena, work.error));
+}

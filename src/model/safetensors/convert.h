@@ -1,0 +1,25 @@
+// From a checkpoint to a weight file: floats become fp16, and integers are copied.
+#pragma once
+
+#include "model/safetensors/checkpoint.h"
+
+typedef struct {
+    bool is_written; // not if a weight file cannot hold its type
+    mil_dtype dtype;
+    uint64_t offset; // for BLOBFILE
+    uint64_t overflows;
+} mil_converted_tensor;
+
+typedef struct {
+    const mil_checkpoint *checkpoint;
+    const char *output;
+    unsigned threads;
+    // Optional. Called on the calling thread with bytes of input; false cancels. It must not
+    // allocate from an arena.
+    bool (*progress)(void *context, uint64_t done, uint64_t total);
+    void *context;
+    mil_converted_tensor *results; // set by the conversion: one for each tensor
+} mil_conversion;
+
+// Returns NULL, or why the output was left as it was. Call it under mil_arena_run.
+const char *mil_convert_checkpoint(mil_arena *arena, mil_conversion *conversion);

@@ -1,0 +1,219 @@
+"""`weights convert`, against safetensors' own writer, NumPy's rounding and Apple's reader."""
+
+import json
+import resource
+import signal
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+from coremltools.libmilstoragepython import _BlobStorageReader as AppleReader
+from safetensors.numpy import save_file
+
+
+def entry(dtype="F32", shape=(2,), offsets=(0, 8)):
+    return {"dtype": dtype, "shape": shape, "data_offsets": offsets}
+
+
+def raw(header, data=bytes(8)):
+    text = header if isinstance(header, bytes) else json.dumps(header).encode()
+    return struct.pack("<Q", len(text)) + text + data
+
+
+def convert(milgate, source, *flags):
+    """Each tensor's JSON by name, and a reader of the file."""
+    output = source.parent / "weight.bin"
+    done = milgate("weights", "convert", source, "--output", output, *flags)
+    assert done.returncode == 0, done.stderr
+    assert milgate("weights", "verify", "--strict", output).returncode == 0
+    return {t["name"]: t for t in json.loads(done.stdout)["tensors"]}, AppleReader(str(output))
+
+
+def assert_rounded(reader, tensor, numbers):
+    with np.errstate(over="ignore", invalid="ignore"):
+        expected = numbers.astype(np.float16).ravel()
+    found = np.array(reader.read_fp16_data(tensor["offset"]), np.uint16)
+    is_nan = np.isnan(expected)
+    assert np.array_equal(np.isnan(found.view(np.float16)), is_nan)
+    assert np.array_equal(found[~is_nan], expected.view(np.uint16)[~is_nan])
+    assert tensor["overflows"] == np.sum(np.isinf(expected) & np.isfinite(numbers.ravel()))
+    assert (tensor["type"], tensor["shape"]) == ("fp16", list(numbers.shape))
+
+
+def test_every_bf16(milgate, tmp_path):
+    bits = np.arange(2**16, dtype=np.uint32)
+    source = tmp_path / "all.safetensors"
+    # Headers of each length modulo 4 leave the data unaligned.
+    for name in "a", "ab", "abc", "abcd":
+        header = {name: entry("BF16", [2**16], [0, 2**17])}
+        source.write_bytes(raw(header, bits.astype(np.uint16).tobytes()))
+        tensors, reader = convert(milgate, source)
+        assert_rounded(reader, tensors[name], (bits << 16).view(np.float32))
+
+
+@pytest.mark.parametrize("jobs", [1, 5])
+def test_floats_of_each_width(milgate, tmp_path, jobs):
+    random = np.random.default_rng(1)
+    arrays = {
+        "large": random.integers(0, 2**32, (1001, 999), np.uint32).view(np.float32),
+        "edge": np.array([65504, 65519.996, 65520, -65520, np.inf, 2**-25, 2**-24], np.float32),
+        "half": random.standard_normal((3, 200_001)).astype(np.float16),
+        "double": np.array([1 + 2**-11 + 2**-40, 1e300, -1e-300]),
+        "scalar": np.array(0.1, np.float32),
+    }
+    save_file(arrays, tmp_path / "m.safetensors", {"format": "pt"})
+    tensors, reader = convert(milgate, tmp_path / "m.safetensors", "-j", jobs)
+    assert list(tensors) == sorted(arrays)
+    for name, numbers in arrays.items():
+        assert_rounded(reader, tensors[name], numbers)
+
+
+def test_integers_are_copied_and_losses_are_told(milgate, tmp_path):
+    arrays = {
+        "codes": np.array([-128, 127], np.int8),
+        "empty": np.zeros((0, 4), np.float32),
+        "huge": np.array([1e9, 1], np.float32),
+        "positions": np.arange(4),
+    }
+    save_file(arrays, tmp_path / "m.safetensors")
+    done = milgate("weights", "convert", tmp_path / "m.safetensors", "-o", tmp_path / "w.bin")
+    report = json.loads(done.stdout)
+    assert [t["type"] for t in report["tensors"]] == ["int8", "fp16", "fp16"]
+    assert report["skipped"] == [{"name": "positions", "type": "int64", "shape": [4]}]
+    assert list(AppleReader(str(tmp_path / "w.bin")).read_int8_data(64)) == [-128, 127]
+    assert "`huge` has 1 value too large" in done.stderr
+    assert "`positions` is left out" in done.stderr
+
+
+@pytest.fixture
+def sharded(tmp_path):
+    folder = tmp_path / "model"
+    folder.mkdir()
+    names = {"b": "model-00001-of-00002.safetensors", "a": "model-00002-of-00002.safetensors"}
+    for number, (name, shard) in enumerate(names.items()):
+        save_file({name: np.full(3, number, np.float32)}, folder / shard)
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": names}))
+    return folder
+
+
+def test_shards_by_index_or_by_folder(milgate, sharded):
+    for source in sharded, sharded / "model.safetensors.index.json":
+        tensors, reader = convert(milgate, source)
+        assert_rounded(reader, tensors["a"], np.ones(3))
+        assert_rounded(reader, tensors["b"], np.zeros(3))
+        listed = json.loads(milgate("weights", "list", "--format", "json", source).stdout)
+        assert [t["type"] for t in listed["tensors"]] == ["fp32", "fp32"]
+        assert "2 tensors checked" in milgate("weights", "verify", source).stdout
+
+
+def assert_refused(milgate, source, words):
+    folder = source.parent / "out"
+    folder.mkdir(exist_ok=True)
+    done = milgate("weights", "convert", source, "--output", folder / "w.bin")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+    assert list(folder.iterdir()) == []
+
+
+def test_shards_that_disagree_with_their_index(milgate, sharded):
+    index = sharded / "model.safetensors.index.json"
+    first, second = sorted(path.name for path in sharded.glob("*.safetensors"))
+    save_file({"a": np.ones(1)}, sharded / "again.safetensors")
+    for names, words in [
+        ({"a": first}, "which lacks it"),
+        ({"a": "absent.safetensors"}, "absent.safetensors`: no such file"),
+        ({"a": f"../model/{second}"}, "no file in its folder"),
+        ({"a": second, "b": "again.safetensors"}, "is in both"),
+        (None, "no `weight_map`"),
+    ]:
+        index.write_text(json.dumps({"weight_map": names}))
+        assert_refused(milgate, sharded, words)
+    index.unlink()
+    assert_refused(milgate, sharded, "no one index")
+    for name in second, "again.safetensors":
+        (sharded / name).unlink()
+    assert_refused(milgate, sharded, "but not its index")
+
+
+DAMAGED = {
+    "is empty": b"",
+    "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\n",
+    "PyTorch pickle": b"PK\3\4" + bytes(60),
+    "claims a header of 18446744073709551615": b"\xff" * 16,
+    "damaged header": raw(b'{"a": {'),
+    "duplicate": raw(b'{"a": 1, "a": 2}'),
+    "not an object": raw(b"[]"),
+    "no `dtype`": raw({"a": 1}),
+    "no `shape`": raw({"a": entry(shape=None)}),
+    "whole number": raw({"a": entry(shape=[-2])}),
+    "too many elements": raw({"a": entry(shape=[2**62, 2**62])}),
+    "8 bytes for 3 elements": raw({"a": entry(shape=[3])}),
+    "8 bytes for 4611686018427387906": raw({"a": entry(shape=[2**62 + 2])}),
+    "no start and end": raw({"a": entry(offsets=[8, 0])}),
+    "cut short": raw({"a": entry()}, bytes(7)),
+    "overlaps": raw({"a": entry(), "b": entry()}),
+    "follows a gap": raw({"a": entry(offsets=[1, 9])}, bytes(9)),
+    "last 1 bytes": raw({"a": entry()}, bytes(9)),
+}
+
+
+@pytest.mark.parametrize("words", DAMAGED)
+def test_a_damaged_file_leaves_no_output(milgate, tmp_path, words):
+    (tmp_path / "m.safetensors").write_bytes(DAMAGED[words])
+    assert_refused(milgate, tmp_path / "m.safetensors", words)
+
+
+def test_the_input_is_never_replaced(milgate, tmp_path):
+    source = tmp_path / "m.safetensors"
+    source.write_bytes(raw({"a": entry()}))
+    assert "also an input" in milgate("weights", "convert", source, "-o", source).stderr
+    assert source.read_bytes() == raw({"a": entry()})
+
+
+def zeros(folder, size):
+    """A sparse file, and the command that converts it over an older weight file."""
+    source, output = folder / "m.safetensors", folder / "w.bin"
+    with source.open("wb") as file:
+        file.truncate(file.write(raw({"a": entry("F32", [size // 4], [0, size])}, b"")) + size)
+    output.write_bytes(b"older")
+    return ["weights", "convert", source, "-o", output, "-j", "2"]
+
+
+def assert_untouched(folder):
+    assert sorted(path.name for path in folder.iterdir()) == ["m.safetensors", "w.bin"]
+    assert (folder / "w.bin").read_bytes() == b"older"
+
+
+def run_limited(milgate, arguments, limit, size):
+    return subprocess.run(
+        [milgate.path, *arguments],
+        preexec_fn=lambda: resource.setrlimit(limit, (size, size)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_a_write_that_fails_keeps_the_older_file(milgate, tmp_path):
+    done = run_limited(milgate, zeros(tmp_path, 2**23), resource.RLIMIT_FSIZE, 2**20)
+    assert done.returncode == 2
+    assert "cannot write" in done.stderr
+    assert_untouched(tmp_path)
+
+
+def test_an_interrupt_keeps_the_older_file(optimised, tmp_path):
+    command = [optimised.path, *zeros(tmp_path, 2**31)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline() == "converting: 10% of 2148 MB\n"
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert_untouched(tmp_path)
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux enforces the limit")
+def test_a_model_larger_than_memory(optimised, tmp_path):
+    done = run_limited(optimised, zeros(tmp_path, 2**28), resource.RLIMIT_AS, 2**26)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "w.bin").stat().st_size == 128 + 2**27
+    (tmp_path / "w.bin").unlink()

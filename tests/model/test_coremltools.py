@@ -1,0 +1,132 @@
+"""Packages as coremltools saves them."""
+
+import hashlib
+import json
+
+import coremltools as ct
+import numpy as np
+import pytest
+from coremltools.converters.mil import Builder as mb
+from coremltools.converters.mil.mil import get_new_symbol, types
+from model.protobuf_models import findings, shown
+
+
+def convert(path, body, specs, target=ct.target.iOS18, **options):
+    program = mb.program(input_specs=specs, opset_version=target)(body)
+    options.setdefault("pass_pipeline", ct.PassPipeline.EMPTY)
+    model = ct.convert(program, minimum_deployment_target=target, skip_model_load=True, **options)
+    model.save(str(path))
+    return model
+
+
+def flexible(*shape):
+    return mb.TensorSpec(tuple(size or get_new_symbol() for size in shape))
+
+
+def relu(x):
+    return mb.relu(x=x, name="y")
+
+
+def scaled(x):
+    return mb.mul(x=x, y=np.arange(16, dtype=np.float32), name="y")
+
+
+def stateful(x, cache):
+    total = mb.add(x=mb.read_state(input=cache), y=x)
+    return mb.identity(x=mb.coreml_update_state(state=cache, value=total), name="y")
+
+
+def looping(x):
+    _, doubled = mb.while_loop(
+        _cond=lambda i, v: mb.less(x=i, y=3),
+        _body=lambda i, v: (mb.add(x=i, y=1), mb.mul(x=v, y=2.0)),
+        loop_vars=(0, x),
+    )
+    positive = mb.greater(x=mb.reduce_sum(x=doubled, axes=[0]), y=0.0)
+    return mb.cond(pred=positive, _true_fn=lambda: mb.relu(x=x), _false_fn=lambda: mb.abs(x=x))
+
+
+def quantized(x):
+    data = np.arange(-7, 8, dtype=np.int8).astype(types.nptype_from_builtin(types.int4))
+    weight = mb.constexpr_blockwise_shift_scale(data=data, scale=np.ones(1, np.float32))
+    return mb.add(x=x, y=weight)
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+
+    def path(name):
+        return folder / f"{name}.mlpackage"
+
+    def shaped(name, shape):
+        return ct.TensorType(name=name, shape=shape)
+
+    vector = [mb.TensorSpec((16,))]
+    ranged = [shaped("x", (1, ct.RangeDim(2, 64, default=8)))]
+    convert(path("range"), relu, [flexible(1, None)], ct.target.iOS16, inputs=ranged)
+    choices = [shaped(n, ct.EnumeratedShapes([(1, 4), (1, 8)], default=(1, 8))) for n in "ba"]
+    specs = [flexible(1, None), flexible(1, None)]
+    convert(path("choices"), lambda b, a: mb.add(x=a, y=b), specs, inputs=choices)
+    for name, shape in {
+        "image_range": (1, 3, ct.RangeDim(8, 32), ct.RangeDim(16, 64)),
+        "image_choices": ct.EnumeratedShapes([(1, 3, 8, 16), (1, 3, 32, 64)]),
+    }.items():
+        image = [ct.ImageType(name="x", shape=shape)]
+        convert(path(name), relu, [flexible(1, 3, None, None)], inputs=image)
+    halves = [mb.TensorSpec((4,), types.fp16), mb.StateTensorSpec((4,), types.fp16)]
+    convert(path("state"), stateful, halves)
+    convert(path("loop"), looping, [mb.TensorSpec((4,))])
+    convert(path("int4"), quantized, [mb.TensorSpec((15,))])
+    labels = ct.ClassifierConfig([f'say "{n}"' for n in range(16)])
+    convert(path("classifier"), relu, vector, classifier_config=labels)
+    convert(path("numbered"), relu, vector, classifier_config=ct.ClassifierConfig(list(range(16))))
+
+    first = convert(path("weights"), scaled, vector)
+    second = convert(path("second"), lambda y: mb.add(x=y, y=np.ones(16, np.float32)), vector)
+    ct.utils.make_pipeline(first, second).save(str(path("pipeline")))
+
+    convert(path("range18"), relu, [flexible(1, None)], inputs=ranged)
+    functions = ct.utils.MultiFunctionDescriptor()
+    functions.add_function(str(path("weights")), "main", "fixed")
+    functions.add_function(str(path("range18")), "main", "ranged")
+    functions.default_function_name = "fixed"
+    ct.utils.save_multifunction(functions, str(path("functions")))
+    return folder
+
+
+def key(signature):
+    return hashlib.sha256(signature.encode()).hexdigest()[:8]
+
+
+EXPECTED = {
+    "range": ["program(1.0)", '{{"x", [1, 8]}}), ("RangeDims", {{"x", [[1, 1], [2, 64]]}})'],
+    "choices": [
+        '("DefaultShapes", {{"a", [1, 8]}, {"b", [1, 8]}})',
+        '{"' + key("a_1_1_1_1_4_b_1_1_1_1_4_") + '", {{"a", [1, 4]}, {"b", [1, 4]}}}',
+        '{"' + key("a_1_1_1_1_8_b_1_1_1_1_8_") + '", {{"a", [1, 8]}, {"b", [1, 8]}}}',
+    ],
+    "image_range": ['("RangeDims", {{"x", [[1, 1], [3, 3], [8, 32], [16, 64]]}})'],
+    "image_choices": ['{"' + key("x_1_1_3_32_64_") + '", {{"x", [1, 3, 32, 64]}}}'],
+    "state": ["program(1.3)", "(state<tensor<fp16, [4]>> cache, ", " write_state(data = "],
+    "loop": [" = while_loop(", " = cond(", "\n                (int32 "],
+    "int4": ["(data = tensor<int4, [15]>(BLOBFILE("],
+    "classifier": ['list<string, 16>(["say \\"0\\"", '],
+    "numbered": ["list<int64, 16>([0, 1, "],
+    "functions": [
+        "func fixed<ios18>(tensor<fp32, [16]> x) {",
+        "func ranged<ios18>(tensor<fp32, [1, ?]> x) [FlexibleShapeInformation",
+    ],
+}
+
+
+def test_saved_packages(milgate, packages):
+    assert findings(milgate, packages) == []
+    for name, parts in EXPECTED.items():
+        text = shown(milgate, packages / f"{name}.mlpackage")
+        assert [part for part in parts if part not in text] == [], text
+
+    pipeline = packages / "pipeline.mlpackage"
+    assert [file["stage"] for file in milgate.check(pipeline)] == ["model0", "model1"]
+    listed = json.loads(milgate("weights", "list", "--format", "json", pipeline).stdout)
+    assert len({tensor["file"] for tensor in listed["tensors"]}) == 2
