@@ -27,7 +27,8 @@
 
 // ---- Programs and functions
 
-program ::= head functions RBRACE.                        { mil_on_program_end(p); }
+program ::= head functions program_close.
+program_close ::= RBRACE.                                 { mil_on_program_end(p); }
 
 head ::= PROGRAM LPAREN version RPAREN LBRACE.            { mil_on_head(p, (mil_attributes){0}); }
 head ::= PROGRAM LPAREN version RPAREN attributes(A) LBRACE. { mil_on_head(p, A); }

@@ -19,7 +19,7 @@ mil_token mil_token_after(const mil_parser *p, uint32_t offset) {
 mil_diagnostic *mil_fault(mil_parser *p, const mil_rule *rule, mil_span span, const char *format,
                           ...) {
     p->statement_broken = true;
-    if (p->halted)
+    if (p->halted || (p->has_guessed && rule != &mil_rule_input_limit))
         return NULL;
     if (mil_rule_in_family(rule, "syntax/") && span.end > p->quiet_until)
         p->quiet_until = span.end;

@@ -117,6 +117,7 @@ typedef struct mil_parser {
     mil_declared block_inputs; // of the block about to open
     bool statement_broken;     // a fault in the current statement has been reported
     bool has_positional;
+    bool lacks_equals; // the token that will be rejected follows an argument's name
 
     // Names.
     MIL_VECTOR(mil_scope_entry) scope;
@@ -128,7 +129,9 @@ typedef struct mil_parser {
     // What keeps one mistake to one diagnostic.
     uint32_t quiet_until; // an error at the token after this offset follows from a reported one
     bool has_guessed;     // a token has been put in, in this statement
-    bool may_end_early;   // the program has no opening brace, so it may lack the closing one
+    bool doubts_braces;   // a fault involved braces, so a block may end early or late
+    bool lacks_braces;    // the program has no opening one, so it may lack the closing one too
+    size_t lost_names;    // declarations whose name could not be read
     bool asked_for_version, saw_placeholder, saw_curly_quotes;
     mil_diagnostic *curly_quotes;
     mil_span version_span;

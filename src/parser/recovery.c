@@ -42,10 +42,14 @@ static bool at_top_level(const skipper *s) {
            (s->token.kind == MIL_TOKEN_RBRACE && s->next.kind == MIL_TOKEN_END);
 }
 
-// A dict's braces never follow a closing bracket, and never precede an arrow.
+// A dict's braces never follow a closing bracket, and never precede a type or an arrow.
 static bool at_block_open(const skipper *s) {
+    bool follows_bracket =
+        s->previous.kind == MIL_TOKEN_RPAREN || s->previous.kind == MIL_TOKEN_RBRACKET;
     return s->token.kind == MIL_TOKEN_LBRACE &&
-           (s->previous.kind == MIL_TOKEN_RPAREN || s->previous.kind == MIL_TOKEN_RBRACKET);
+           (mil_token_starts_type(s->next.kind) ||
+            (follows_bracket &&
+             (s->next.kind == MIL_TOKEN_ID || s->next.kind == MIL_TOKEN_RBRACE)));
 }
 
 static bool at_block_close(const skipper *s) {
@@ -62,6 +66,16 @@ static bool at_new_statement(const skipper *s) {
                      previous == MIL_TOKEN_OPEN_STRING || previous == MIL_TOKEN_ID ||
                      previous == MIL_TOKEN_STRAY;
     return could_end && mil_token_starts_type(s->token.kind) && at_line_start(s, s->token);
+}
+
+// A `;` may itself be the fault, in the middle of a statement.
+static bool precedes_statement(const skipper *s) {
+    if (s->next.kind == MIL_TOKEN_RBRACE || at_line_start(s, s->next))
+        return true;
+    mil_token_kind after = mil_token_after(s->p, s->next.span.end).kind;
+    if (mil_token_starts_type(s->next.kind))
+        return after == MIL_TOKEN_ID || after == MIL_TOKEN_LANGLE;
+    return s->next.kind == MIL_TOKEN_ID && after == MIL_TOKEN_LPAREN;
 }
 
 // Gives the parser one token for all that was skipped, and reads on from where the skipper stands.
@@ -94,7 +108,7 @@ static void skip_head(mil_parser *p) {
     while (s.token.kind != MIL_TOKEN_END && !at_function(&s))
         step(&s);
     p->has_head = true;
-    p->may_end_early = lacks_braces;
+    p->lacks_braces = lacks_braces;
     resume(&s, MIL_TOKEN_SKIPPED_HEAD);
 }
 
@@ -126,6 +140,7 @@ static void skip_statement(mil_parser *p) {
     for (bool ended = false; !ended; step(&s)) {
         bool is_past_fault = s.token.span.start >= s.fault;
         if (at_top_level(&s) && is_past_fault) {
+            p->doubts_braces = true;
             skip_function(&s);
             return;
         }
@@ -134,25 +149,50 @@ static void skip_statement(mil_parser *p) {
         depth += at_block_open(&s);
         depth -= depth && at_block_close(&s);
         ended = !depth && is_past_fault && s.token.kind == MIL_TOKEN_SEMICOLON &&
-                s.next.kind != MIL_TOKEN_RPAREN && s.next.kind != MIL_TOKEN_RBRACKET &&
-                !(s.next.kind == MIL_TOKEN_ID && !at_line_start(&s, s.next));
+                precedes_statement(&s);
     }
     frame->statement_start = s.token.span.start;
     resume(&s, MIL_TOKEN_SKIPPED_STATEMENT);
 }
 
 static bool follows_from_reported_fault(const mil_parser *p) {
+    mil_token_kind kind = p->token.kind;
+    bool is_after_body = p->has_end || (p->in_function && !p->frame_depth && p->bodies.count);
+    if (p->doubts_braces && (kind == MIL_TOKEN_END || kind == MIL_TOKEN_FUNC || is_after_body))
+        return true;
     const mil_group *value = p->group_depth ? p->groups[p->group_depth - 1].value : NULL;
     return p->has_guessed || (p->quiet_until && p->quiet_until >= p->previous.span.end) ||
-           (value && value->malformed) || (p->may_end_early && p->token.kind == MIL_TOKEN_END);
+           (value && value->malformed) || p->has_positional ||
+           (p->lacks_braces && kind == MIL_TOKEN_END);
+}
+
+static bool is_brace_or_arrow(mil_token_kind kind) {
+    return kind == MIL_TOKEN_LBRACE || kind == MIL_TOKEN_RBRACE || kind == MIL_TOKEN_ARROW;
+}
+
+// What the fault may have cost, so that missing it later is no second fault.
+static void note_losses(mil_parser *p) {
+    bool follows_type = p->previous.kind == MIL_TOKEN_RANGLE || p->previous.kind == MIL_TOKEN_DTYPE;
+    if (follows_type && p->in_function && mil_engine_accepts(p->engine, MIL_TOKEN_ID) &&
+        (p->token.kind == MIL_TOKEN_EQUALS ||
+         mil_token_after(p, p->token.span.end).kind != MIL_TOKEN_ID))
+        p->lost_names++;
+    if (p->in_function && !p->group_depth)
+        p->doubts_braces |= is_brace_or_arrow(p->token.kind) ||
+                            is_brace_or_arrow(p->previous.kind) ||
+                            mil_engine_accepts(p->engine, MIL_TOKEN_LBRACE);
 }
 
 void mil_recover(mil_parser *p) {
-    if (p->halted || mil_repair(p))
+    if (p->halted || mil_repair_token(p))
         return;
-    if (!follows_from_reported_fault(p))
+    if (!follows_from_reported_fault(p)) {
+        if (mil_insert_missing_token(p))
+            return;
         mil_report_syntax_error(p);
+    }
     p->rejected = false;
+    note_losses(p);
 
     if (p->frame_depth > 1 && p->frames[p->frame_depth - 1].closed) {
         // A fault in a nested block's outputs breaks the statement that owns it.

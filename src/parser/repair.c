@@ -87,38 +87,38 @@ static bool repair_curly_quotes(mil_parser *p) {
     return true;
 }
 
+bool mil_repair_token(mil_parser *p) {
+    return repair_reserved_name(p) || repair_curly_quotes(p);
+}
+
 // A missing token
 
-static bool repair_by_insertion(mil_parser *p) {
+bool mil_insert_missing_token(mil_parser *p) {
     static const mil_token_kind candidates[] = {MIL_TOKEN_RANGLE, MIL_TOKEN_SEMICOLON,
                                                 MIL_TOKEN_RPAREN, MIL_TOKEN_RBRACKET,
                                                 MIL_TOKEN_COMMA};
+    if (p->token.kind == MIL_TOKEN_END || p->lacks_equals)
+        return false;
     mil_token_kind kinds[1 + LOOKAHEAD] = {0, p->token.kind};
     size_t count = 2;
     mil_lexer ahead = p->lexer;
-    while (count < MIL_COUNT(kinds) && kinds[count - 1] != MIL_TOKEN_SEMICOLON)
-        kinds[count++] = mil_lex_code(&ahead).kind;
+    while (count < MIL_COUNT(kinds)) {
+        mil_token next = mil_lex_code(&ahead);
+        if (kinds[count - 1] == MIL_TOKEN_SEMICOLON &&
+            mil_starts_line(&p->program->source, next.span.start))
+            break;
+        kinds[count++] = next.kind;
+    }
     for (size_t i = 0; i < MIL_COUNT(candidates); i++) {
         kinds[0] = candidates[i];
-        // Between two names, a comma would parse only as the slip of a positional argument.
-        bool is_far_fetched = kinds[0] == MIL_TOKEN_COMMA && kinds[1] == MIL_TOKEN_ID &&
-                              !p->frames[p->frame_depth ? p->frame_depth - 1 : 0].closed &&
-                              !p->operands.count && kinds[2] != MIL_TOKEN_EQUALS;
-        if (is_far_fetched || mil_engine_try(p->engine, kinds, count) < count)
+        if (mil_engine_try(p->engine, kinds, count) < count)
             continue;
         mil_report_missing_token(p, kinds[0]);
         give(p, (mil_token){.span = {p->previous.span.end, p->previous.span.end},
                             .kind = (uint16_t)kinds[0]});
-        p->has_guessed = true;
+        p->has_guessed = kinds[0] != MIL_TOKEN_SEMICOLON;
         give(p, p->token);
         return true;
     }
     return false;
-}
-
-bool mil_repair(mil_parser *p) {
-    if (p->token.kind == MIL_TOKEN_END)
-        return false;
-    return repair_reserved_name(p) || repair_curly_quotes(p) ||
-           (!p->has_guessed && p->quiet_until < p->previous.span.end && repair_by_insertion(p));
 }

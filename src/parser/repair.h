@@ -3,7 +3,8 @@
 
 #include "parser/parser.h"
 
-// Reports and mends the rejected token, and gives it to the parser. False if it cannot be mended.
-bool mil_repair(mil_parser *p);
+// Each reports and mends a fault, and gives the parser the rejected token again; or returns false.
+bool mil_repair_token(mil_parser *p);
+bool mil_insert_missing_token(mil_parser *p);
 // Turns the current token into a name, if it is a reserved word already reported as being one.
 void mil_recognise_reserved_name(mil_parser *p);

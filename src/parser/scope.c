@@ -57,6 +57,10 @@ const mil_variable *mil_resolve(mil_parser *p, mil_span name) {
     mil_symbol *symbol = mil_name_at(p, name);
     if (symbol->meaning)
         return symbol->meaning;
+    if (p->lost_names) {
+        p->lost_names--;
+        return bind_stand_in(p, symbol, name.start);
+    }
     mil_unresolved use = {bind_stand_in(p, symbol, name.start),
                           p->frames[p->frame_depth - 1].closed};
     MIL_PUSH(p->scratch, p->unresolved, use);
@@ -127,6 +131,8 @@ static void report_unresolved(mil_parser *p, mil_unresolved use) {
     const char *name = use.stand_in->name->text;
     mil_span span = mil_variable_span(use.stand_in);
     mil_diagnostic *fault;
+    if (elsewhere && p->doubts_braces)
+        return;
     if (!elsewhere) {
         fault = mil_diagnose(out, rule, span, "`%s` is not defined in `%s`", name,
                              p->function.name->text);

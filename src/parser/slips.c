@@ -78,6 +78,7 @@ mil_mark mil_slip_bare_binding(mil_parser *p, mil_span name, mil_span literal) {
 void mil_slip_positional(mil_parser *p, mil_span operand) {
     // If no argument can end here, this is more likely a name that lacks its `=`.
     bool is_complete = p->token.kind == MIL_TOKEN_COMMA || p->token.kind == MIL_TOKEN_RPAREN;
+    p->lacks_equals = !is_complete && p->previous.kind == MIL_TOKEN_ID;
     if (!is_complete || p->has_positional)
         return;
     p->has_positional = true;

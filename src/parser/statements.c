@@ -3,7 +3,7 @@
 #include "parser/scope.h"
 
 void mil_begin_statement(mil_parser *p) {
-    p->statement_broken = p->has_positional = p->has_guessed = false;
+    p->statement_broken = p->has_positional = p->lacks_equals = p->has_guessed = false;
 }
 
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name) {

@@ -17,6 +17,8 @@ static mil_span end_of_previous(const mil_parser *p) {
 // What was expected
 
 static const char *expected_phrase(const mil_parser *p) {
+    if (p->lacks_equals)
+        return "`=`";
     if (accepts(p, MIL_TOKEN_SKIPPED_STATEMENT))
         return "a statement or `}`";
     if (accepts(p, MIL_TOKEN_STRING) && p->group_depth &&
@@ -75,7 +77,7 @@ static bool is_name_byte(char c) {
 static size_t placeholder_length(const char *text) {
     if (text[0] == '%') {
         size_t length = 1 + strspn(text + 1, "0123456789.lzh");
-        bool converts = text[length] && strchr("adefgisux@", text[length]);
+        bool converts = text[length] && strchr("adefgisu@", text[length]);
         return converts && !is_name_byte(text[length + 1]) ? length + 1 : 0;
     }
     bool is_swift = text[0] == '\\' && text[1] == '(';
@@ -285,8 +287,9 @@ void mil_report_syntax_error(mil_parser *p) {
     mil_diagnostic *fault = mil_fault(
         p, &mil_rule_syntax_unexpected_token, is_late ? end_of_previous(p) : p->token.span,
         "expected %s, found %s`%s`%s", expected(p),
-        mil_token_is_reserved_word(p->token.kind) && accepts(p, MIL_TOKEN_ID) ? "the reserved word "
-                                                                              : "",
+        !is_late && mil_token_is_reserved_word(p->token.kind) && accepts(p, MIL_TOKEN_ID)
+            ? "the reserved word "
+            : "",
         mil_quote(p, p->token.span), is_late ? " on the next line" : "");
     add_advice(p, fault);
 }
@@ -325,7 +328,7 @@ void mil_report_missing_token(mil_parser *p, mil_token_kind missing) {
         fault = mil_fault(p, &mil_rule_syntax_unexpected_token, gap, "expected `%s` before `%s`",
                           mark, found);
     }
-    mil_help(fault, "write `%s%s`", mil_quote(p, p->previous.span), mark);
+    mil_help(fault, "put `%s` after `%s`", mark, mil_quote(p, p->previous.span));
     bool is_certain = missing == MIL_TOKEN_RANGLE || missing == MIL_TOKEN_SEMICOLON;
     mil_fix(fault, is_certain ? MIL_FIX_SAFE : MIL_FIX_UNSAFE, gap, "%s", mark);
 }

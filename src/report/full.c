@@ -35,11 +35,15 @@ static void put_sources(mil_buffer *out, const mil_source *source, const mil_dia
     mil_put_gutter(out, gutter, 0, '|', style);
     mil_put_char(out, '\n');
     mil_snippet own = {finding->span, finding->start.line, gutter, (mil_ink)finding->severity, '^'};
-    mil_put_snippet(out, source, &own, style);
+    mil_span shown = mil_put_snippet(out, source, &own, style);
     if (finding->related) {
-        mil_snippet other = {
-            finding->related_span, finding->related_start.line, gutter, MIL_INK_FRAME, '-',
-            finding->related};
+        mil_snippet other = {finding->related_span,
+                             finding->related_start.line,
+                             gutter,
+                             MIL_INK_FRAME,
+                             '-',
+                             finding->related,
+                             shown};
         mil_put_snippet(out, source, &other, style);
     }
 }

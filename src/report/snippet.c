@@ -45,21 +45,25 @@ static mil_span window_of(const mil_source *source, mil_span line, uint32_t focu
     return window;
 }
 
-void mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippet *snippet,
-                     mil_style style) {
+mil_span mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippet *snippet,
+                         mil_style style) {
     uint32_t focus = snippet->span.start;
     mil_span line = mil_source_line(source, focus, REACH);
     while (line.start < focus && mil_is_space(source->text[line.start]))
         line.start++;
-    mil_span window = window_of(source, line, focus);
+    bool is_shown = snippet->shown.start <= focus && focus < snippet->shown.end;
+    mil_span window = is_shown ? snippet->shown : window_of(source, line, focus);
     uint32_t marked_end = snippet->span.end < window.end ? snippet->span.end : window.end;
 
+    size_t start = out->length;
     mil_put_gutter(out, snippet->gutter, snippet->line, '|', style);
     mil_put(out, window.start > line.start ? "   …" : "    ");
     size_t before = put_code(out, source, window.start, focus);
     size_t marked = put_code(out, source, focus, marked_end);
     put_code(out, source, marked_end, window.end);
     mil_put(out, window.end < line.end ? "…\n" : "\n");
+    if (is_shown)
+        out->length = start; // it was written only to be measured
 
     mil_put_gutter(out, snippet->gutter, 0, '|', style);
     mil_put_repeated(out, ' ', 4 + before);
@@ -71,4 +75,5 @@ void mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippe
     }
     mil_set_ink(out, style, MIL_INK_PLAIN);
     mil_put_char(out, '\n');
+    return window;
 }

@@ -11,9 +11,11 @@ typedef struct {
     mil_ink ink;
     char mark;
     const char *label; // or NULL
+    mil_span shown;    // the window just written, which is not repeated if it holds the span
 } mil_snippet;
 
-void mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippet *snippet,
-                     mil_style style);
+// Returns the window.
+mil_span mil_put_snippet(mil_buffer *out, const mil_source *source, const mil_snippet *snippet,
+                         mil_style style);
 // The left margin of a line: `number |`, without the number if that is 0.
 void mil_put_gutter(mil_buffer *out, int width, uint32_t number, char bar, mil_style style);
