@@ -13,7 +13,7 @@ say() {
 quietly() {
     local output
     output=$("$@" 2>&1) || {
-        echo "$output" >&2
+        grep -v "^\[[0-9]*/[0-9]*\] " <<<"$output" >&2 # without the progress of a build
         return 1
     }
 }

@@ -7,13 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Under ASan each allocation is a block of its own, so that overruns show and each one can be made
+// to fail.
 #if defined(MIL_ADDRESS_SANITIZER)
-#include <sanitizer/asan_interface.h>
-enum { RED_ZONE = 16 };
+enum { USES_CHUNKS = 0 };
 #else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
-enum { RED_ZONE = 0 };
+enum { USES_CHUNKS = 1 };
 #endif
 
 enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 4 << 20 };
@@ -113,23 +112,21 @@ static void *adopt(mil_arena *arena, link *block) {
 static void add_chunk(mil_arena *arena) {
     arena->cursor = adopt(arena, calloc(1, sizeof(link) + arena->chunk_size));
     arena->room = arena->chunk_size;
-    ASAN_POISON_MEMORY_REGION(arena->cursor, arena->room);
     if (arena->chunk_size < LARGEST_CHUNK)
         arena->chunk_size *= 2;
 }
 
 void *mil_arena_alloc(mil_arena *arena, size_t count, size_t size) {
     size_t wanted = total_size(arena, count, size);
-    size_t taken = (wanted + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t taken = (wanted + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (taken >= arena->room) {
-        if (taken > arena->chunk_size / 4)
+        if (!USES_CHUNKS || taken > arena->chunk_size / 4)
             return adopt(arena, calloc(1, sizeof(link) + wanted));
         add_chunk(arena);
     }
     char *memory = arena->cursor;
     arena->cursor += taken;
     arena->room -= taken;
-    ASAN_UNPOISON_MEMORY_REGION(memory, wanted);
     return memory;
 }
 

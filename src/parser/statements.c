@@ -19,6 +19,9 @@ mil_declared mil_on_results(mil_parser *p) {
                              (uint32_t)p->declarations.count,
                              p->declarations.items[0].type_span.start};
     p->declarations.count = 0;
+    // A type that was read with the help of a guess may not be the one meant.
+    for (uint32_t i = 0; p->has_guessed && i < declared.count; i++)
+        declared.items[i].type = NULL;
     return declared;
 }
 

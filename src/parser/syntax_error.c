@@ -69,6 +69,10 @@ static const char *expected(mil_parser *p) {
 
 // Faults of a single token
 
+static const char template_advice[] =
+    "this is a template, or its generator skipped the formatting (a missing `f` before a Python "
+    "string?); check the text that it should produce";
+
 static bool is_name_byte(char c) {
     return c == '_' || mil_is_digit(c) || (mil_lower(c) >= 'a' && mil_lower(c) <= 'z');
 }
@@ -97,12 +101,23 @@ bool mil_report_placeholder(mil_parser *p, uint32_t offset) {
         mil_diagnostic *fault =
             mil_fault(p, &mil_rule_syntax_placeholder, span,
                       "`%s` is a format placeholder that was never filled in", mil_quote(p, span));
-        mil_help(fault,
-                 "this is a template, or its generator skipped the formatting (a missing `f` "
-                 "before a Python string?); check the text that it should produce");
+        mil_help(fault, "%s", template_advice);
         p->saw_placeholder = true;
     }
     return length;
+}
+
+// A format string doubles every brace. Nothing after that is worth parsing.
+static bool report_doubled_brace(mil_parser *p) {
+    if (p->token.kind != MIL_TOKEN_LBRACE || p->previous.kind != MIL_TOKEN_LBRACE ||
+        p->previous.span.end != p->token.span.start || p->group_depth)
+        return false;
+    mil_diagnostic *fault =
+        mil_fault(p, &mil_rule_syntax_placeholder, mil_span_join(p->previous.span, p->token.span),
+                  "`{{` is how a format string writes `{`: this one was never filled in");
+    mil_help(fault, "%s", template_advice);
+    p->halted = true;
+    return true;
 }
 
 static void report_stray(mil_parser *p) {
@@ -276,7 +291,7 @@ void mil_report_syntax_error(mil_parser *p) {
         report_early_end(p);
         return;
     }
-    if (mil_report_placeholder(p, p->token.span.start) ||
+    if (report_doubled_brace(p) || mil_report_placeholder(p, p->token.span.start) ||
         (p->previous.kind == MIL_TOKEN_LBRACE && mil_report_placeholder(p, p->previous.span.start)))
         return;
     bool is_python_dict = mil_text_is(mil_text_at(p, p->token.span), ":");

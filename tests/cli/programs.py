@@ -5,7 +5,8 @@ T = "tensor<fp16, [1, 32]>"
 
 def program(*statements, inputs=f"{T} x", outputs="y"):
     body = "".join(f"            {statement}\n" for statement in statements)
-    return f"program(1.3) {{\n    func main<ios18>({inputs}) {{\n{body}        }} -> ({outputs});\n}}\n"
+    function = f"    func main<ios18>({inputs}) {{\n{body}        }} -> ({outputs});\n"
+    return f"program(1.3) {{\n{function}}}\n"
 
 
 GOOD = program(f"{T} y = relu(x = x);")

@@ -52,7 +52,7 @@ typedef struct shape {
     enum { TENSOR, LIST, TUPLE, DICT } kind;
     mil_dtype dtype;
     size_t count; // the rank, or the number of members
-    size_t dims[3];
+    size_t dims[4];
     const struct shape *members[3];
 } shape;
 
@@ -115,7 +115,7 @@ static void emit_element(generator *g, mil_dtype dtype) {
 }
 
 static void emit_literal(generator *g, const shape *s, size_t axis) {
-    if (s->kind == TENSOR && axis == s->count) {
+    if (s->kind == TENSOR && (axis == s->count || axis == MIL_COUNT(s->dims))) {
         emit_element(g, s->dtype);
         return;
     }

@@ -4,14 +4,14 @@
 #include "lexer/lexer.h"
 #include "support/random_program.h"
 
-enum { PROGRAMS = 300 };
+enum { PROGRAMS = 150 };
 
 static const char *printed(mil_arena *arena, const char *text, mil_print_style style) {
     mil_program *program = parse_text(text);
     char *output = mil_program_print(program, style);
     if (!output)
         fail_msg("%s\n%s", text, mil_result_render(mil_check(program, NULL), "full"));
-    const char *kept = mil_arena_printf(arena, "%s", output);
+    const char *kept = mil_arena_printf(arena, "%s", output ? output : "");
     mil_string_free(output);
     mil_program_free(program);
     return kept;

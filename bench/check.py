@@ -1,0 +1,97 @@
+"""Times `milgate check` beside md5sum on the same bytes. Usage: check.py MILGATE [FOLDER]"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import inputs
+import models
+from measure import Command, medians, peak_bytes, run_capped
+
+MB = 10**6
+ROOT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("MILGATE_DATA", ROOT.parent / "shared" / "data"))
+MD5 = shutil.which("md5sum") or "md5"
+
+
+class Bench:
+    def __init__(self, milgate: str, folder: Path) -> None:
+        self.milgate, self.folder = milgate, folder
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def check(self, path: Path, jobs: int = 1) -> Command:
+        return [self.milgate, "check", f"-j{jobs}", path]
+
+    def row(self, title: str, path: Path, files: list[Path], rounds: int) -> float:
+        size = sum(file.stat().st_size for file in files)
+        ours, md5 = medians([self.check(path), [MD5, *files]], rounds)
+        peak = peak_bytes(self.check(path))
+        print(
+            f"| {title} | {size / MB:.3g} | {ours * 1000:.1f} | {md5 * 1000:.1f} | {md5 / ours:.2f} "
+            f"| {peak / MB:.1f}{f' ({peak / size:.1f}×)' if peak < 10 * size else ''} |",
+            flush=True,
+        )
+        return ours
+
+    def text_row(self, title: str, name: str, text: str, rounds: int = 7) -> float:
+        path = self.write(name, text)
+        return self.row(title, path, [path], rounds)
+
+    def throughput(self) -> None:
+        text, is_real = inputs.encoder(DATA)
+        kind = "real encoder" if is_real else "generated encoder"
+        models.write_weights(self.folder / "weights" / "weight.bin", text)
+        print("| input | MB | check, ms | md5sum, ms | share of md5sum's speed | peak MB |")
+        print("| --- | ---: | ---: | ---: | ---: | ---: |")
+        small = self.text_row(f"{kind}, repeated", "10.mil", inputs.repeated(text, 10 * MB))
+        large = self.text_row(f"{kind}, repeated", "100.mil", inputs.repeated(text, 100 * MB))
+        made = inputs.made_encoder(62_000)
+        models.write_weights(self.folder / "made" / "weights" / "weight.bin", made)
+        self.text_row("one function, no name repeated", "made/unique.mil", made)
+        self.text_row("inline literals", "literals.mil", inputs.literals(100 * MB))
+        self.text_row("small kernel", "made/kernel.mil", inputs.made_encoder(1), rounds=201)
+        package = models.write_package(self.folder / "model.mlpackage")
+        self.row("package", package, [package / "Data/com.apple.CoreML/model.mlmodel"], 21)
+
+        tree = self.folder / "tree"
+        files = [
+            self.write(f"tree/{i // 100}/{i}.mil", inputs.made_encoder(1 + i % 20))
+            for i in range(4000)
+        ]
+        for folder in tree.iterdir():
+            (folder / "weights").symlink_to(self.folder / "made" / "weights")
+        self.row(f"tree of {len(files):,} files", tree, files, 7)
+        one, two = medians([self.check(tree, 1), self.check(tree, 2)], 7)
+        print(f"\nTen times the input takes {large / small:.1f} times as long.")
+        print(f"Two threads check the tree {one / two:.2f} times as fast as one.\n")
+
+    def extremes(self) -> None:
+        print(
+            "| under a 2 GB cap on address space | MB | seconds | outcome |\n| --- | ---: | ---: | --- |"
+        )
+        for title, make in inputs.EXTREMES.items():
+            path = self.write("made/extreme.mil", make())
+            seconds, summary = run_capped(self.check(path), 2 * 10**9)
+            outcome = summary.partition("): ")[2] or summary
+            print(
+                f"| {title} | {path.stat().st_size / MB:.0f} | {seconds:.2f} | {outcome} |",
+                flush=True,
+            )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        bench = Bench(sys.argv[1], Path(sys.argv[2] if sys.argv[2:] else temporary))
+        bench.throughput()
+        bench.extremes()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+# Each NAME_fuzzer.c is a libFuzzer target. In any other build it becomes a test that replays the
+# inputs in cases/NAME, which once found faults, and the corpus.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.c)
+add_library(fuzz_support OBJECT scratch_file.c)
+target_link_libraries(fuzz_support PUBLIC milgate_settings milgate_static)
+add_library(fuzz_replay OBJECT replay.c)
+target_link_libraries(fuzz_replay PUBLIC milgate_settings)
+
+foreach(source ${fuzzers})
+  get_filename_component(fuzzer ${source} NAME_WE)
+  string(REPLACE "_fuzzer" "" name ${fuzzer})
+  add_executable(${fuzzer} ${source})
+  target_link_libraries(${fuzzer} PRIVATE fuzz_support)
+  if(MILGATE_SANITIZE MATCHES fuzzer)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${fuzzer} PRIVATE fuzz_replay)
+    add_test(NAME ${name}_replay
+      COMMAND ${fuzzer} ${CMAKE_CURRENT_SOURCE_DIR}/cases/${name} ${PROJECT_SOURCE_DIR}/corpus)
+  endif()
+endforeach()

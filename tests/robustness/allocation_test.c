@@ -1,0 +1,107 @@
+// Fails each allocation in turn. The library must give NULL or the right answer; the sanitizers
+// see to crashes and leaks.
+#include "support/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size), *__wrap_realloc(void *block, size_t size);
+
+static long allocations_until_failure = -1;
+
+static bool fails(void) {
+    if (allocations_until_failure < 0 || allocations_until_failure--)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+void *__wrap_malloc(size_t size) {
+    return fails() ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return fails() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *block, size_t size) {
+    return fails() ? NULL : __real_realloc(block, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+enum { TEXTS = 5 };
+
+static void work(const char *path, const char *route, char *texts[TEXTS]) {
+    mil_options *options = mil_options_new();
+    mil_program *program = mil_program_load(path);
+    mil_result *result = NULL;
+    if (options && mil_options_set(options, "route", route))
+        result = mil_check(program, options);
+    texts[0] = mil_result_render(result, "full");
+    texts[1] = mil_result_render(result, "json");
+    texts[2] = mil_program_print(program, MIL_PRINT_CANONICAL);
+    texts[3] = mil_program_print(program, MIL_PRINT_FORMATTED);
+    texts[4] = mil_program_print(program, MIL_PRINT_JSON);
+    mil_result_free(result);
+    mil_program_free(program);
+    mil_options_free(options);
+}
+
+static int lowest_free_descriptor(void) {
+    int descriptor = open(".", O_RDONLY);
+    close(descriptor);
+    return descriptor;
+}
+
+static void survives(const char *path, const char *route) {
+    char *right[TEXTS], *texts[TEXTS];
+    work(path, route, right);
+    int descriptor = lowest_free_descriptor();
+    long failures = 0;
+    for (bool has_failed = true; has_failed; failures += has_failed) {
+        allocations_until_failure = failures;
+        work(path, route, texts);
+        has_failed = allocations_until_failure < 0;
+        allocations_until_failure = -1;
+        for (size_t i = 0; i < TEXTS; i++) {
+            if (texts[i])
+                assert_string_equal(texts[i], right[i]);
+            mil_string_free(texts[i]);
+        }
+    }
+    assert_true(failures > 10);
+    assert_int_equal(lowest_free_descriptor(), descriptor);
+    for (size_t i = 0; i < TEXTS; i++)
+        mil_string_free(right[i]);
+}
+
+static void valid_programs(void **state) {
+    (void)state;
+    survives("corpus/language/blocks.mil", "coreml");
+    survives("corpus/language/values.mil", "direct");
+    survives("corpus/language/flexible-shapes.mil", "direct");
+}
+
+static void faulty_programs(void **state) {
+    (void)state;
+    survives("corpus/syntax/arguments.mil", "direct");
+    survives("corpus/names/undefined.mil", "coreml");
+}
+
+static void unreadable_input(void **state) {
+    (void)state;
+    survives("grammar", "direct");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(valid_programs),
+        cmocka_unit_test(faulty_programs),
+        cmocka_unit_test(unreadable_input),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
