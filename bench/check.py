@@ -34,8 +34,8 @@ class Bench:
         ours, md5 = medians([self.check(path), [MD5, *files]], rounds)
         peak = peak_bytes(self.check(path))
         print(
-            f"| {title} | {size / MB:.3g} | {ours * 1000:.1f} | {md5 * 1000:.1f} | {md5 / ours:.2f} "
-            f"| {peak / MB:.1f}{f' ({peak / size:.1f}×)' if peak < 10 * size else ''} |",
+            f"| {title} | {size / MB:.3g} | {ours * 1000:.1f} | {md5 * 1000:.1f} "
+            f"| {md5 / ours:.2f} | {peak / MB:.1f}{f' ({peak / size:.1f}×)' if peak < 10 * size else ''} |",
             flush=True,
         )
         return ours
@@ -73,9 +73,8 @@ class Bench:
         print(f"Two threads check the tree {one / two:.2f} times as fast as one.\n")
 
     def extremes(self) -> None:
-        print(
-            "| under a 2 GB cap on address space | MB | seconds | outcome |\n| --- | ---: | ---: | --- |"
-        )
+        print("| under a 2 GB cap on address space | MB | seconds | outcome |")
+        print("| --- | ---: | ---: | --- |")
         for title, make in inputs.EXTREMES.items():
             path = self.write("made/extreme.mil", make())
             seconds, summary = run_capped(self.check(path), 2 * 10**9)

@@ -130,6 +130,7 @@ void mil_on_group_open(mil_parser *p, mil_group_kind kind, mil_span opening) {
         else if (kind != MIL_GROUP_DICT || !mil_slip_braces(p, opening))
             report_wrong_form(p, place, opening);
         place.type = NULL;
+        p->has_guessed = true; // a stray bracket leaves the rest of the statement unbalanced
     }
     push_group(p, kind, place, opening);
 }

@@ -128,10 +128,10 @@ typedef struct mil_parser {
 
     // What keeps one mistake to one diagnostic.
     uint32_t quiet_until; // an error at the token after this offset follows from a reported one
-    bool has_guessed;     // a token has been put in, in this statement
-    bool doubts_braces;   // a fault involved braces, so a block may end early or late
-    bool lacks_braces;    // the program has no opening one, so it may lack the closing one too
-    size_t lost_names;    // declarations whose name could not be read
+    bool has_guessed; // the rest of this statement is read on a guess, so its faults go unreported
+    bool doubts_braces; // a fault involved braces, so a block may end early or late
+    bool lacks_braces;  // the program has no opening one, so it may lack the closing one too
+    size_t lost_names;  // declarations whose name could not be read
     bool asked_for_version, saw_placeholder, saw_curly_quotes;
     mil_diagnostic *curly_quotes;
     mil_span version_span;

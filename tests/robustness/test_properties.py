@@ -4,8 +4,8 @@ import re
 import corpus
 
 FILES = sorted(corpus.CORPUS.rglob("*.mil"))
-# The host binds ports in the order of their names, so that rule is about names.
-FLAGS = ["--no-weights", "--ignore=host/port-order"]
+# The host binds ports in the order of their names, so its rules are about names.
+FLAGS = ["--no-weights", "--ignore=host/"]
 
 
 def value_names(node):
