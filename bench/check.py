@@ -33,9 +33,10 @@ class Bench:
         size = sum(file.stat().st_size for file in files)
         ours, md5 = medians([self.check(path), [MD5, *files]], rounds)
         peak = peak_bytes(self.check(path))
+        share = f" ({peak / size:.1f}×)" if size > 5 * MB and len(files) == 1 else ""
         print(
             f"| {title} | {size / MB:.3g} | {ours * 1000:.1f} | {md5 * 1000:.1f} "
-            f"| {md5 / ours:.2f} | {peak / MB:.1f}{f' ({peak / size:.1f}×)' if peak < 10 * size else ''} |",
+            f"| {md5 / ours:.2f} | {peak / MB:.1f}{share} |",
             flush=True,
         )
         return ours
