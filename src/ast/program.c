@@ -15,8 +15,9 @@ static void create(void *context) {
         .path = mil_arena_string(arena, job->path, strlen(job->path)),
         .model_path = ".",
         .source = {.text = ""},
-        .symbols = {.arena = arena},
-        .types = {.arena = arena},
+        // Apart from the tree, so that lookups stay within a few pages.
+        .symbols = {.arena = mil_arena_child(arena)},
+        .types = {.arena = mil_arena_child(arena)},
         .minor_version = MIL_VERSION_LATEST,
         .diagnostics = {.arena = arena},
     };

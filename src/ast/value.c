@@ -40,8 +40,8 @@ static const char *past_call(const char *at) {
 }
 
 static bool continues_word(char c) {
-    return mil_is_digit(c) || (mil_lower(c) >= 'a' && mil_lower(c) <= 'z') || c == '.' ||
-           c == '+' || c == '-';
+    return mil_is_digit(c) || (unsigned char)((c | 0x20) - 'a') < 26 || c == '.' || c == '+' ||
+           c == '-';
 }
 
 mil_piece mil_cursor_next(mil_cursor *cursor) {

@@ -1,16 +1,18 @@
 // Tokens. Their kinds are the MIL_TOKEN_* constants that lemon numbers.
 #pragma once
 
+#include "ast/dtype.h"
 #include "base/source.h"
 #include "mil.h"
 
 typedef int mil_token_kind;
 enum { MIL_TOKEN_END = 0 };
 
+// Two whole words, which compilers keep in registers.
 typedef struct {
     mil_span span;
-    uint16_t kind;
-    uint16_t dtype; // of a MIL_TOKEN_DTYPE
+    mil_token_kind kind;
+    mil_dtype dtype; // of a MIL_TOKEN_DTYPE
 } mil_token;
 
 bool mil_token_starts_type(mil_token_kind kind);

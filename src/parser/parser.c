@@ -71,8 +71,8 @@ static void read_tokens(mil_parser *p) {
         if (token.span.end - token.span.start > MIL_MAX_NAME_BYTES)
             take_long_token(p);
         if (p->reserved_names.count)
-            mil_recognise_reserved_name(p);
-        mil_lemon(p->engine, p->token.kind, p->token);
+            token.kind = mil_recognise_reserved_name(p);
+        mil_lemon(p->engine, token.kind, token);
         if (p->rejected)
             mil_recover(p);
         if (token.kind == MIL_TOKEN_END)

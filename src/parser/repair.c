@@ -32,7 +32,7 @@ static const char *free_name(mil_parser *p, const mil_symbol *word) {
     }
 }
 
-void mil_recognise_reserved_name(mil_parser *p) {
+mil_token_kind mil_recognise_reserved_name(mil_parser *p) {
     for (size_t i = 0; i < p->reserved_names.count; i++) {
         const mil_reserved_name *known = &p->reserved_names.items[i];
         if (known->kind == p->token.kind &&
@@ -42,6 +42,7 @@ void mil_recognise_reserved_name(mil_parser *p) {
             p->token.kind = MIL_TOKEN_ID;
         }
     }
+    return p->token.kind;
 }
 
 static bool repair_reserved_name(mil_parser *p) {
@@ -114,8 +115,8 @@ bool mil_insert_missing_token(mil_parser *p) {
         if (mil_engine_try(p->engine, kinds, count) < count)
             continue;
         mil_report_missing_token(p, kinds[0]);
-        give(p, (mil_token){.span = {p->previous.span.end, p->previous.span.end},
-                            .kind = (uint16_t)kinds[0]});
+        give(p,
+             (mil_token){.span = {p->previous.span.end, p->previous.span.end}, .kind = kinds[0]});
         p->has_guessed = kinds[0] != MIL_TOKEN_SEMICOLON;
         give(p, p->token);
         return true;
