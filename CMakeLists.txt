@@ -14,6 +14,7 @@ include(cmake/grammar.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 include(cmake/command.cmake)
+include(cmake/install.cmake)
 
 if(MILGATE_TESTS)
   enable_testing()

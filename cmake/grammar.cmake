@@ -7,12 +7,7 @@ set(MILGATE_GRAMMAR_SOURCES
 if(EXISTS ${grammar}/generated/mil.c)
   file(COPY ${grammar}/generated/ DESTINATION ${MILGATE_GENERATED})
 else()
-  find_program(RE2C re2c)
-  find_program(LEMON lemon)
-  if(NOT RE2C OR NOT LEMON)
-    message(FATAL_ERROR "milgate needs re2c and lemon: run `sudo apt-get install re2c lemon` or "
-                        "`brew install re2c lemon`.")
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/tools.cmake)
   add_custom_command(OUTPUT ${MILGATE_GENERATED}/scanner.c
     COMMAND ${RE2C} -W -Werror --bit-vectors --no-debug-info --no-generation-date
             -o ${MILGATE_GENERATED}/scanner.c ${grammar}/mil.re
@@ -22,6 +17,7 @@ else()
     BYPRODUCTS ${MILGATE_GENERATED}/mil.h
     COMMAND ${LEMON} -l -d${MILGATE_GENERATED} ${grammar}/mil.y
     DEPENDS ${grammar}/mil.y VERBATIM)
+  add_custom_target(milgate_grammar DEPENDS ${MILGATE_GENERATED}/scanner.c ${MILGATE_GENERATED}/mil.c)
 endif()
 
 set_source_files_properties(${MILGATE_GENERATED}/mil.c PROPERTIES

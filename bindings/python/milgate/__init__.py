@@ -1,0 +1,26 @@
+"""Says what is wrong with a MIL program, and what the Apple Neural Engine will refuse.
+
+result = milgate.check("model.mlpackage", target="m1")
+print(result.verdict, result.render())
+"""
+
+from ._native import version as __version__
+from .options import Options
+from .program import Program, assert_passes, check, check_text, load, parse
+from .result import CheckError, Diagnostic, Result, Severity, Verdict
+
+__all__ = [
+    "CheckError",
+    "Diagnostic",
+    "Options",
+    "Program",
+    "Result",
+    "Severity",
+    "Verdict",
+    "__version__",
+    "assert_passes",
+    "check",
+    "check_text",
+    "load",
+    "parse",
+]

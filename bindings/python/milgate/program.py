@@ -1,0 +1,135 @@
+"""Reading and checking programs."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+from ._native import Handle, StrPath, declare, encode, take_string
+from .options import Options, native_options
+from .result import CheckError, Result
+from .tree import Tree, read_tree
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_load = declare("program_load", c_void_p, c_char_p)
+_parse = declare("program_parse", c_void_p, c_char_p, c_char_p, c_size_t)
+_next_stage = declare("program_next_stage", c_void_p, c_void_p)
+_print = declare("program_print", c_void_p, c_void_p, c_int)
+_check = declare("check", c_void_p, c_void_p, c_void_p)
+_result_free = declare("result_free", None, c_void_p)
+free_program = declare("program_free", None, c_void_p)
+
+_CANONICAL, _FORMATTED, _JSON = range(3)
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A coremltools MLModel."""
+
+    def get_spec(self) -> Any: ...
+
+
+class Program:
+    """A program that has been read, well formed or not. `load` and `parse` make one."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    @property
+    def stages(self) -> tuple[Program, ...]:
+        """The program, and those that follow it in a pipeline."""
+        stages = [self]
+        while pointer := _next_stage(stages[-1]._handle):
+            stages.append(Program(Handle(pointer, lambda _: None, self._handle)))
+        return tuple(stages)
+
+    def check(self, **options: Unpack[Options]) -> Result:
+        native = native_options(options)
+        handles = [stage._handle for stage in self.stages]
+        return Result([Handle(_check(each, native), _result_free, each) for each in handles])
+
+    # These raise CheckError for a program that is unreadable or has syntax errors.
+
+    @cached_property
+    def tree(self) -> Tree:
+        return read_tree(json.loads(self._printed(_JSON)))
+
+    def text(self) -> str:
+        """As Apple's compiler would write it: `milgate show`."""
+        return self._printed(_CANONICAL)
+
+    def formatted(self) -> str:
+        """Its own tokens and comments in Apple's layout: `milgate fmt`."""
+        return self._printed(_FORMATTED)
+
+    def _printed(self, style: int) -> str:
+        if text := _print(self._handle, style):
+            return take_string(text)
+        result = self.check(route="none", no_weights=True)
+        raise MemoryError("milgate ran out of memory") if result else CheckError(result)
+
+
+Source = StrPath | Model | Program
+
+
+def load(source: Source) -> Program:
+    """Reads a .mil file, a .mlmodelc, a .mlpackage, a .mlmodel or a coremltools MLModel.
+
+    Input that is missing or malformed still gives a program, whose check reports the fault.
+    """
+    if isinstance(source, Program):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Program(Handle(_load(encode(source)), free_program))
+    if isinstance(source, Model):
+        return _load_model(source)
+    raise TypeError(f"expected a path, a Program or an MLModel, not {type(source).__name__}")
+
+
+def _load_model(model: Model) -> Program:
+    # coremltools keeps an ML Program in a package, which may last only as long as the model.
+    if package := getattr(model, "package_path", None):
+        return Program(Handle(_load(encode(package)), free_program, model))
+    folder = tempfile.TemporaryDirectory(prefix="milgate-")
+    path = Path(folder.name, "model.mlmodel")
+    path.write_bytes(model.get_spec().SerializeToString())
+
+    def free(pointer: int) -> None:
+        free_program(pointer)
+        folder.cleanup()
+
+    return Program(Handle(_load(encode(path)), free))
+
+
+def parse(text: str | bytes, path: StrPath = "<text>") -> Program:
+    """Reads MIL text. `path` names it in reports, and weight files are sought beside it."""
+    data = text.encode(errors="surrogateescape") if isinstance(text, str) else text
+    if not isinstance(data, bytes):
+        raise TypeError(f"expected MIL text, not {type(text).__name__}; `load` reads a path")
+    return Program(Handle(_parse(encode(path), data, len(data)), free_program))
+
+
+def check(source: Source, **options: Unpack[Options]) -> Result:
+    """Checks whatever `load` reads."""
+    return load(source).check(**options)
+
+
+def check_text(text: str | bytes, path: StrPath = "<text>", **options: Unpack[Options]) -> Result:
+    """Checks whatever `parse` reads."""
+    return parse(text, path).check(**options)
+
+
+def assert_passes(source: Source, **options: Unpack[Options]) -> Result:
+    """Like `check`, but raises CheckError, an AssertionError, unless the result is ok."""
+    __tracebackhide__ = True  # pytest then blames the caller
+    result = check(source, **options)
+    if not result:
+        raise CheckError(result)
+    return result

@@ -1,0 +1,110 @@
+"""What a check found."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from ctypes import c_bool, c_char_p, c_void_p
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+from ._native import Handle, declare, encode, take_string
+
+Verdict = Literal["pass", "blocked", "invalid", "unreadable"]
+Severity = Literal["note", "warning", "error"]
+
+_ok = declare("result_ok", c_bool, c_void_p)
+_render = declare("result_render", c_void_p, c_void_p, c_char_p)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding. Lines and columns count from 1; the end is just past the last character."""
+
+    rule: str
+    severity: Severity
+    message: str
+    help: str | None
+    function: str | None
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    stage: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.line}:{self.column}: {self.severity}[{self.rule}]: {self.message}"
+
+
+class Result:
+    """The outcome of a check, over all stages of a pipeline. True if it is `ok`."""
+
+    def __init__(self, handles: Sequence[Handle]) -> None:
+        self._handles = handles
+
+    @cached_property
+    def _reports(self) -> list[Any]:
+        return [json.loads(_rendered(handle, "json"))["files"][0] for handle in self._handles]
+
+    @property
+    def path(self) -> str:
+        return str(self._reports[0]["path"])
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of the worst stage."""
+        worst: Verdict = max((r["verdict"] for r in self._reports), key=get_args(Verdict).index)
+        return worst
+
+    @property
+    def ok(self) -> bool:
+        """Whether `milgate check` would exit 0."""
+        return all(map(_ok, self._handles))
+
+    @cached_property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """In the order of the text."""
+        names = [field.name for field in fields(Diagnostic) if field.name != "stage"]
+        return tuple(
+            Diagnostic(**{name: found[name] for name in names}, stage=report.get("stage"))
+            for report in self._reports
+            for found in report["diagnostics"]
+        )
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        return tuple(found for found in self.diagnostics if found.severity == "error")
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(found for found in self.diagnostics if found.severity == "warning")
+
+    def render(self, format: str = "full") -> str:
+        """The report in a format of `milgate check`; for a pipeline, each stage's in turn."""
+        return "".join(_rendered(handle, format) for handle in self._handles)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.errors)} errors, {len(self.warnings)} warnings"
+        return f"<Result {self.path!r}: {self.verdict}, {counts}>"
+
+
+class CheckError(AssertionError):
+    """A program fell short. The message is the rendered diagnostics."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(f"{result.path} does not pass\n\n{result.render().rstrip()}")
+        self.result = result
+
+
+def _rendered(handle: Handle, format: str) -> str:
+    text = _render(handle, encode(format))
+    if not text:
+        raise ValueError(f"there is no format {format!r}; see `milgate check --help`")
+    return take_string(text)

@@ -1,0 +1,55 @@
+#include "check/rules.h"
+#include "cli/generate/generate.h"
+#include "report/format.h"
+
+const cli_command *const *cli_listed_commands(mil_arena *arena) {
+    MIL_VECTOR(const cli_command *) listed = {0};
+    for (const cli_command *const *command = cli_commands(arena); *command; command++)
+        if ((*command)->summary)
+            MIL_PUSH(arena, listed, *command);
+    MIL_PUSH(arena, listed, NULL);
+    return listed.items;
+}
+
+static void put_word(mil_buffer *words, const char *word) {
+    mil_putf(words, "%s%s", words->length ? " " : "", word);
+}
+
+static void put_rules(mil_buffer *words) {
+    mil_rule_list rules = mil_rules();
+    for (size_t i = 0; i < rules.count; i++)
+        put_word(words, rules.items[i]->id);
+}
+
+static cli_offer offer(mil_buffer *words, const char *placeholder) {
+    if (words->length)
+        return (cli_offer){CLI_OFFER_WORDS, mil_buffer_string(words)};
+    static const char *const on_disk[] = {"PATH", "FILE", "DIR", "FOLDER"};
+    for (size_t i = 0; i < MIL_COUNT(on_disk); i++)
+        if (strstr(placeholder, on_disk[i]))
+            return (cli_offer){CLI_OFFER_FILES};
+    return (cli_offer){CLI_OFFER_NOTHING};
+}
+
+cli_offer cli_offer_for_value(mil_arena *arena, const cli_command *command, const cli_flag *flag) {
+    mil_buffer words = {.arena = arena};
+    if (strcmp(flag->name, "route") == 0) {
+        for (mil_route route = MIL_ROUTE_DIRECT; route <= MIL_ROUTE_NONE; route++)
+            put_word(&words, mil_route_name(route));
+    } else if (strcmp(flag->name, "ignore") == 0) {
+        for (const char *const *family = mil_rule_families; *family; family++)
+            put_word(&words, *family);
+        put_rules(&words);
+    } else if (strcmp(flag->name, "format") == 0 && strcmp(command->name, "check") == 0) {
+        for (const mil_format *const *format = mil_formats; *format; format++)
+            put_word(&words, (*format)->name);
+    }
+    return offer(&words, flag->value);
+}
+
+cli_offer cli_offer_for_operands(mil_arena *arena, const cli_command *command) {
+    mil_buffer words = {.arena = arena};
+    if (strstr(command->operands, "RULE"))
+        put_rules(&words);
+    return offer(&words, *command->operands ? "PATH" : "");
+}

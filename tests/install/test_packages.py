@@ -1,0 +1,126 @@
+"""What users download. Two tests build the whole library, and do so without optimisation."""
+
+import os
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+UNOPTIMISED = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}
+MAIN_JOB = """
+import importlib.resources, sys, milgate
+assert milgate.__file__.startswith(sys.prefix)
+assert importlib.resources.files("milgate").joinpath("py.typed").is_file()
+result = milgate.check(sys.argv[1])
+print(result.verdict, result.errors[0].rule, milgate.__version__)
+"""
+
+
+@pytest.fixture
+def checkout(run, tmp_path):
+    """A repository of the working tree as it stands. Packaging the editors is only recorded."""
+    copy = tmp_path / "checkout"
+    listing = run("git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in listing.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    (copy / "editors").mkdir(exist_ok=True)
+    (copy / "editors/package.sh").write_text('touch "$1/editors-packaged"\n')
+    git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    run(*git, "init")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--no-verify", "-m", "Snapshot")
+    return copy
+
+
+@pytest.fixture
+def install_and_use(run, blocked, optimised, tmp_path):
+    def install_and_use(requirement):
+        tools = tmp_path / "venv/bin"
+        run(sys.executable, "-m", "venv", "--without-pip", "venv")
+        pip = [sys.executable, "-m", "pip", "--python", tools / "python"]
+        run(*pip, "install", "--no-compile", requirement, **UNOPTIMISED)
+        shutil.rmtree(tmp_path / "checkout")
+
+        assert "error[ane/scatter]" in run(tools / "milgate", "check", blocked, status=1)
+        version = optimised("--version").stdout.split()[1]
+        assert run(tools / "python", "-c", MAIN_JOB, blocked) == f"blocked ane/scatter {version}\n"
+
+    return install_and_use
+
+
+def test_pip_installs_from_a_git_url(checkout, install_and_use):
+    install_and_use(f"git+{checkout.as_uri()}")
+
+
+def test_dist_makes_archives_and_a_wheel_that_work(
+    checkout, install_and_use, run, blocked, tmp_path
+):
+    dist = tmp_path / "dist"
+    run(checkout / "dev", "dist", dist, MILGATE_VENV=sys.prefix, **UNOPTIMISED)
+    assert (dist / "editors-packaged").exists()
+    source, binary = sorted(dist.glob("*.tar.gz"), key=lambda path: len(path.name))
+    (wheel,) = dist.glob("milgate-*-py3-none-*.whl")
+
+    # The wheel was built from the source archive's files, with neither tool so much as sought.
+    with tarfile.open(source) as archive:
+        assert (
+            f"{source.name.removesuffix('.tar.gz')}/grammar/generated/mil.c" in archive.getnames()
+        )
+    cache = (checkout / "build/dist/binary/CMakeCache.txt").read_text()
+    assert "RE2C" not in cache and "LEMON" not in cache
+
+    install_and_use(wheel)
+
+    run("tar", "-xzf", binary)
+    prefix = tmp_path / binary.name.removesuffix(".tar.gz")
+    assert "ane/scatter" in run(prefix / "bin/milgate", "check", blocked, status=1)
+    assert (prefix / "share/doc/milgate/LICENSE.jansson").exists()
+    # Here the archive holds jansson and nanopb, so it needs only the C library.
+    main, library = ROOT / "tests/install/consumer/main.c", next(prefix.rglob("libmilgate.a"))
+    run("cc", main, "-I", prefix / "include", library, "-lm", "-ldl", "-pthread", "-o", "program")
+    assert run(tmp_path / "program", blocked) == "blocked\n"
+
+
+def test_an_installed_module_loads_only_its_own_library(run, optimised, tmp_path):
+    shutil.copytree(ROOT / "bindings/python/milgate", tmp_path / "lib/site-packages/milgate")
+    (tmp_path / "build").symlink_to(optimised.build)
+    places = dict.fromkeys(["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"], optimised.build)
+    script = "import sys; sys.path.insert(0, 'lib/site-packages'); import milgate"
+    assert "install milgate again" in run(sys.executable, "-c", script, status=1, **places)
+
+
+@pytest.fixture
+def configure_without(run, tmp_path):
+    """Configures as if only one of re2c and lemon were installed."""
+
+    def configure_without(missing, *definitions, status=0):
+        other = "lemon" if missing == "re2c" else "re2c"
+        hidden = ["-DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=ONLY", f"-DCMAKE_FIND_ROOT_PATH={tmp_path}"]
+        known = {other.upper(): other, "CMAKE_MAKE_PROGRAM": "ninja", "CMAKE_C_COMPILER": "cc"}
+        found = [f"-D{variable}={shutil.which(name)}" for variable, name in known.items()]
+        command = ["cmake", "-S", ROOT, "-B", "out", "-G", "Ninja", *hidden, *found, *definitions]
+        return " ".join(run(*command, status=status).split())
+
+    return configure_without
+
+
+def test_a_missing_lemon_is_built(configure_without, run, tmp_path):
+    assert "Building lemon from source" in configure_without("lemon")
+    run("cmake", "--build", "out", "--target", "milgate_grammar")
+    assert os.path.getsize(tmp_path / "out/generated/mil.c") > 10_000
+
+
+def test_a_tool_that_cannot_be_had_is_named(configure_without, blocked):
+    for definition, reason in {
+        f"-DMILGATE_RE2C_URL={blocked.as_uri()}": "its SHA-256 is not the pinned one",
+        f"-DMILGATE_RE2C_URL={blocked.as_uri()}.absent": "could not download it",
+        "-DMILGATE_FETCH_TOOLS=OFF": "it is not installed",
+    }.items():
+        message = configure_without("re2c", definition, status=1)
+        assert "needs re2c" in message and reason in message
+        assert "brew install re2c lemon" in message
