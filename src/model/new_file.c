@@ -1,3 +1,5 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for fallocate
+
 #include "model/new_file.h"
 
 #include <errno.h>
@@ -41,6 +43,18 @@ int mil_new_file_open(mil_new_file *file, const char *path) {
     struct stat status;
     if (stat(file->path, &status) == 0)
         fchmod(file->descriptor, status.st_mode & 07777); // some file systems have no modes
+    return 0;
+}
+
+int mil_new_file_reserve(const mil_new_file *file, uint64_t size) {
+#if defined(__linux__)
+    // Not posix_fallocate, which writes to every block where the file system cannot reserve.
+    if (fallocate(file->descriptor, 0, 0, (off_t)size) && errno == ENOSPC)
+        return ENOSPC;
+#else
+    (void)file;
+    (void)size;
+#endif
     return 0;
 }
 

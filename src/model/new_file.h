@@ -14,6 +14,9 @@ typedef struct {
 // Keeps the mode of an existing file, and writes through a symbolic link. After success, one of
 // commit and discard must follow.
 int mil_new_file_open(mil_new_file *file, const char *path);
+// Claims room on the disk where the system can: writes get faster, and a full disk shows at once.
+// The file must end up at least this long.
+int mil_new_file_reserve(const mil_new_file *file, uint64_t size);
 // Threads may write different parts at once.
 int mil_new_file_write(const mil_new_file *file, uint64_t offset, mil_text bytes);
 // On failure the file is discarded.

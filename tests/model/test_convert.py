@@ -203,9 +203,9 @@ def test_a_write_that_fails_keeps_the_older_file(milgate, tmp_path):
 
 
 def test_an_interrupt_keeps_the_older_file(optimised, tmp_path):
-    command = [optimised.path, *zeros(tmp_path, 2**31)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.readline() == "converting: 10% of 2148 MB\n"
+    with subprocess.Popen([optimised.path, *zeros(tmp_path, 2**32)]) as process:
+        while process.poll() is None and not any(tmp_path.glob(".milgate-*")):
+            pass
         process.terminate()
         assert process.wait() == -signal.SIGTERM
     assert_untouched(tmp_path)
@@ -215,5 +215,6 @@ def test_an_interrupt_keeps_the_older_file(optimised, tmp_path):
 def test_a_model_larger_than_memory(optimised, tmp_path):
     done = run_limited(optimised, zeros(tmp_path, 2**28), resource.RLIMIT_AS, 2**26)
     assert done.returncode == 0, done.stderr
+    assert done.stderr.endswith("converting: 100% of 135 MB\n")
     assert (tmp_path / "w.bin").stat().st_size == 128 + 2**27
     (tmp_path / "w.bin").unlink()

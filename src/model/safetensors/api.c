@@ -65,7 +65,7 @@ size_t mil_checkpoint_tensor_bytes(const mil_checkpoint_tensor *tensor) {
 int mil_checkpoint_tensor_read(const mil_checkpoint_tensor *tensor, void *bytes, size_t capacity) {
     if (capacity < tensor->size)
         return ERANGE;
-    return mil_read_tensor_piece(tensor, 0, (size_t)tensor->size, false, bytes, NULL);
+    return mil_read_tensor_part(tensor, false, 0, (size_t)tensor->size, bytes, NULL);
 }
 
 int mil_checkpoint_tensor_read_fp16(const mil_checkpoint_tensor *tensor, uint16_t *elements,
@@ -74,11 +74,9 @@ int mil_checkpoint_tensor_read_fp16(const mil_checkpoint_tensor *tensor, uint16_
         return EINVAL;
     if (capacity < tensor->elements)
         return ERANGE;
-    uint64_t width = mil_dtype_bits(tensor->dtype) / 8, count = 0;
-    int error = 0;
-    for (uint64_t at = 0; at < tensor->size && !error; at += MIL_PIECE_BYTES)
-        error = mil_read_tensor_piece(tensor, at, mil_piece_size(tensor, at), true,
-                                      elements + at / width, &count);
+    uint64_t count = 0;
+    int error = mil_read_tensor_part(tensor, true, 0, (size_t)tensor->elements * sizeof *elements,
+                                     elements, &count);
     if (overflows)
         *overflows = (size_t)count;
     return error;

@@ -41,16 +41,9 @@ void mil_read_safetensors(mil_checkpoint *checkpoint, const char *path, const mi
 
 void mil_checkpoint_fail(mil_checkpoint *checkpoint, const char *format, ...) MIL_PRINTF(2, 3);
 
-// A tensor is read in pieces of at most this many bytes, which bounds the memory in use.
-enum { MIL_PIECE_BYTES = 1 << 20 };
-
-static inline size_t mil_piece_size(const mil_checkpoint_tensor *tensor, uint64_t at) {
-    return tensor->size - at < MIL_PIECE_BYTES ? (size_t)(tensor->size - at) : MIL_PIECE_BYTES;
-}
-
 // fp16, bf16, fp32 and fp64.
 bool mil_tensor_is_convertible(const mil_checkpoint_tensor *tensor);
-// Copies `size` bytes from `at` in the tensor's data, or with `as_fp16` converts them and adds to
-// *overflows. Returns 0 or an errno value. Threads may call it at once.
-int mil_read_tensor_piece(const mil_checkpoint_tensor *tensor, uint64_t at, size_t size,
-                          bool as_fp16, void *out, uint64_t *overflows);
+// Gives `size` bytes from `at` in the tensor's data: as it is stored, or as it is in fp16, and then
+// adds to *overflows. Returns 0 or an errno value. Threads may call it at once.
+int mil_read_tensor_part(const mil_checkpoint_tensor *tensor, bool as_fp16, uint64_t at,
+                         size_t size, void *out, uint64_t *overflows);

@@ -7,12 +7,16 @@
 #include "model/file.h"
 #include "model/weight_writer.h"
 
-// One file takes no more from further threads, and each has a buffer.
-enum { MOST_THREADS = 16 };
+enum {
+    MOST_THREADS = 16, // one file takes no more from further threads
+    PIECE_BYTES = 512 << 10,
+};
 
+// Part of a tensor's output.
 typedef struct {
     size_t tensor;
-    uint64_t at; // in the tensor's input
+    uint64_t at;
+    size_t size;
 } piece;
 
 typedef struct {
@@ -46,16 +50,23 @@ static void note_error(shared_work *work, int error, const mil_shard *unreadable
     pthread_mutex_unlock(&work->lock);
 }
 
+// A piece ends at a multiple of its size in the file, which lets the system use large pages.
+static size_t piece_size(const mil_converted_tensor *result, uint64_t at) {
+    size_t room = PIECE_BYTES - (size_t)((result->offset + MIL_WEIGHT_BLOCK + at) % PIECE_BYTES);
+    return result->size - at < room ? (size_t)(result->size - at) : room;
+}
+
 static bool take_piece(shared_work *work, piece *taken) {
+    const mil_converted_tensor *results = work->conversion->results;
     pthread_mutex_lock(&work->lock);
-    const mil_checkpoint_tensor *tensor;
-    while (
-        (tensor = tensor_at(work, work->next.tensor)) &&
-        (work->next.at >= tensor->size || !work->conversion->results[work->next.tensor].is_written))
-        work->next = (piece){work->next.tensor + 1, 0};
-    bool found = tensor && !work->error;
-    *taken = work->next;
-    work->next.at += MIL_PIECE_BYTES;
+    piece *next = &work->next;
+    while (tensor_at(work, next->tensor) && next->at == results[next->tensor].size)
+        *next = (piece){next->tensor + 1};
+    bool found = tensor_at(work, next->tensor) && !work->error;
+    if (found) {
+        *taken = (piece){next->tensor, next->at, piece_size(&results[next->tensor], next->at)};
+        next->at += taken->size;
+    }
     pthread_mutex_unlock(&work->lock);
     return found;
 }
@@ -65,21 +76,19 @@ static uint64_t convert_piece(const worker *self, piece part) {
     shared_work *work = self->shared;
     const mil_checkpoint_tensor *tensor = tensor_at(work, part.tensor);
     mil_converted_tensor *result = &work->conversion->results[part.tensor];
-    size_t size = mil_piece_size(tensor, part.at);
-    size_t shrinkage = mil_dtype_bits(tensor->dtype) / mil_dtype_bits(result->dtype);
     uint64_t overflows = 0;
-    int error = mil_read_tensor_piece(tensor, part.at, size, result->dtype == MIL_FP16,
-                                      self->buffer, &overflows);
+    int error = mil_read_tensor_part(tensor, result->dtype == MIL_FP16, part.at, part.size,
+                                     self->buffer, &overflows);
     if (error)
         note_error(work, error, tensor->shard);
     else
         note_error(work,
-                   mil_weight_writer_fill(&work->writer, result->offset, part.at / shrinkage,
-                                          (mil_text){self->buffer, size / shrinkage}),
+                   mil_weight_writer_fill(&work->writer, result->offset, part.at,
+                                          (mil_text){self->buffer, part.size}),
                    NULL);
     pthread_mutex_lock(&work->lock);
     result->overflows += overflows;
-    work->done += size;
+    work->done += part.size;
     uint64_t done = work->done;
     pthread_mutex_unlock(&work->lock);
     return done;
@@ -111,18 +120,25 @@ static void run_workers(shared_work *work, worker *workers, size_t count) {
     report_progress(work, work->done);
 }
 
-static int lay_out(shared_work *work) {
-    int error = 0;
+static void choose_types(shared_work *work) {
     const mil_checkpoint_tensor *tensor;
-    for (size_t i = 0; !error && (tensor = tensor_at(work, i)); i++) {
+    for (size_t i = 0; (tensor = tensor_at(work, i)); i++) {
         mil_converted_tensor *result = &work->conversion->results[i];
         result->dtype = mil_tensor_is_convertible(tensor) ? MIL_FP16 : tensor->dtype;
         result->is_written = tensor->has_dtype && mil_weight_type_code(result->dtype);
-        if (!result->is_written)
-            continue;
-        work->total += tensor->size;
-        error = mil_weight_writer_add(&work->writer, result->dtype, tensor->elements, NULL,
-                                      &result->offset);
+        result->size = result->is_written ? mil_weight_bytes(result->dtype, tensor->elements) : 0;
+        work->total += result->size;
+    }
+}
+
+static int lay_out(shared_work *work) {
+    int error = mil_new_file_reserve(&work->writer.file, work->total);
+    const mil_checkpoint_tensor *tensor;
+    for (size_t i = 0; !error && (tensor = tensor_at(work, i)); i++) {
+        mil_converted_tensor *result = &work->conversion->results[i];
+        if (result->is_written)
+            error = mil_weight_writer_add(&work->writer, result->dtype, tensor->elements, NULL,
+                                          &result->offset);
     }
     return error;
 }
@@ -160,9 +176,10 @@ const char *mil_convert_checkpoint(mil_arena *arena, mil_conversion *conversion)
     worker workers[MOST_THREADS];
     size_t count = 0;
     do
-        workers[count++] = (worker){&work, mil_arena_resize(arena, NULL, MIL_PIECE_BYTES, 1)};
+        workers[count++] = (worker){&work, mil_arena_resize(arena, NULL, PIECE_BYTES, 1)};
     while (count < conversion->threads && count < MOST_THREADS);
 
+    choose_types(&work);
     write_file(&work, workers, count);
     pthread_mutex_destroy(&work.lock);
     while (count)

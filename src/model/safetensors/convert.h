@@ -7,14 +7,14 @@ typedef struct {
     bool is_written; // not if a weight file cannot hold its type
     mil_dtype dtype;
     uint64_t offset; // for BLOBFILE
-    uint64_t overflows;
+    uint64_t size, overflows;
 } mil_converted_tensor;
 
 typedef struct {
     const mil_checkpoint *checkpoint;
     const char *output;
     unsigned threads;
-    // Optional. Called on the calling thread with bytes of input; false cancels. It must not
+    // Optional. Called on the calling thread with bytes of output; false cancels. It must not
     // allocate from an arena.
     bool (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
