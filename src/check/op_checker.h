@@ -18,9 +18,9 @@ typedef struct {
 // For an op with its results declared. False if it has drawn an error.
 bool mil_check_op(mil_op_checker *checker, const mil_op *op);
 
-// For an op that has no results yet. False if it has drawn an error. Otherwise, if
-// call.is_inferred, their types are in call.results. Give the op its results, then call
-// mil_call_remember.
+// For an op that has no results yet; ops/defaults.h gives the arguments that it may lack. False if
+// it has drawn an error. Otherwise, if call.is_inferred, their types are in call.results. Give the
+// op its results, then call mil_call_remember.
 bool mil_infer_op(mil_op_checker *checker, const mil_op *op);
 
 // Ends with NULL.

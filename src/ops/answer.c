@@ -168,6 +168,21 @@ const char *mil_shape_text(const mil_call *call, const mil_type *type) {
     return mil_dims_string(call->arena, type->dims, type->rank);
 }
 
+static bool is_short(const mil_type *type, uint32_t depth) {
+    enum { MOST_MEMBERS = 4, MOST_DEPTH = 2 };
+    if (type->attributes.count || type->member_count > MOST_MEMBERS || depth > MOST_DEPTH)
+        return false;
+    for (uint32_t i = 0; i < type->member_count; i++)
+        if (!is_short(type->members[i], depth + 1))
+            return false;
+    return true;
+}
+
+// Thousands of ops may complain of one type, so a huge one is not spelt out each time.
 const char *mil_type_text(const mil_call *call, const mil_type *type) {
-    return mil_type_string(call->arena, type, call->minor_version);
+    mil_type plain = *type;
+    plain.attributes.count = 0;
+    return is_short(&plain, 0)
+               ? mil_type_string(call->arena, &plain, call->minor_version)
+               : mil_arena_printf(call->arena, "%s<…>", mil_type_kind_name(type->kind));
 }

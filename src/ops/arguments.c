@@ -14,6 +14,15 @@ static const char *default_of(const mil_call *call, mil_parameter_name name) {
     return parameter ? parameter->default_element : NULL;
 }
 
+const mil_value *mil_literal_of(const mil_operand *operand) {
+    enum { BYTES_PER_ELEMENT = 256 };
+    const mil_value *value = mil_operand_constant(operand);
+    if (value && value->literal_length > MIL_MAX_NAME_BYTES && value->type->rank &&
+        value->literal_length / BYTES_PER_ELEMENT > mil_type_elements(value->type))
+        return NULL;
+    return value;
+}
+
 bool mil_ints_of_operand(const mil_call *call, const mil_operand *operand, mil_ints *ints) {
     const mil_type *type = mil_type_of_operand(call, operand);
     if (!mil_type_is_tensor(type) ||
@@ -24,7 +33,7 @@ bool mil_ints_of_operand(const mil_call *call, const mil_operand *operand, mil_i
         return false;
     ints->count = (uint32_t)elements;
     size_t written;
-    if (mil_value_ints(mil_operand_constant(operand), ints->items, ints->count, &written) &&
+    if (mil_value_ints(mil_literal_of(operand), ints->items, ints->count, &written) &&
         written == ints->count)
         return true;
     const mil_variable *variable = operand->variable;
@@ -50,13 +59,15 @@ bool mil_ints_of(mil_call *call, mil_parameter_name name, mil_ints *ints) {
     return true;
 }
 
-bool mil_known_ints_of(mil_call *call, mil_parameter_name name, mil_ints *ints) {
-    if (!mil_ints_of(call, name, ints))
-        return false;
+bool mil_ints_are_known(const mil_ints *ints) {
     for (uint32_t i = 0; i < ints->count; i++)
         if (ints->items[i] == MIL_NO_VALUE)
             return false;
     return true;
+}
+
+bool mil_known_ints_of(mil_call *call, mil_parameter_name name, mil_ints *ints) {
+    return mil_ints_of(call, name, ints) && mil_ints_are_known(ints);
 }
 
 bool mil_counted_ints_of(mil_call *call, mil_parameter_name name, uint32_t count, const char *why,
@@ -98,7 +109,7 @@ bool mil_float_of(mil_call *call, mil_parameter_name name, double *number) {
     const mil_binding *binding = mil_given(call, name);
     int64_t integer;
     if (binding && mil_dtype_is_float(binding->type->dtype))
-        return mil_value_float(mil_operand_constant(binding->operands), number);
+        return mil_value_float(mil_literal_of(binding->operands), number);
     if (!binding && default_of(call, name))
         *number = mil_parse_float(mil_text_of(default_of(call, name)));
     else if (mil_int_of(call, name, &integer))
@@ -111,7 +122,7 @@ bool mil_float_of(mil_call *call, mil_parameter_name name, double *number) {
 bool mil_string_of(const mil_call *call, mil_parameter_name name, mil_text *string) {
     const mil_binding *binding = mil_given(call, name);
     if (binding)
-        return mil_value_string(mil_operand_constant(binding->operands), string);
+        return mil_value_string(mil_literal_of(binding->operands), string);
     const char *fallback = default_of(call, name);
     *string = mil_text_of(fallback ? fallback : "");
     return fallback;

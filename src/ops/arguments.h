@@ -4,6 +4,10 @@
 
 #include "ops/call.h"
 
+// The constant that an operand is, or NULL. NULL too for a literal so padded with white space that
+// reading it for each use would take quadratic time.
+const mil_value *mil_literal_of(const mil_operand *operand);
+
 // False if the operand is no small tensor of integers or bools. Items may be MIL_NO_VALUE.
 bool mil_ints_of_operand(const mil_call *call, const mil_operand *operand, mil_ints *ints);
 // The same by name; false too if the argument is absent.
@@ -14,6 +18,7 @@ bool mil_known_ints_of(mil_call *call, mil_parameter_name name, mil_ints *ints);
 // absent, each is `absent`. False only after a fault.
 bool mil_counted_ints_of(mil_call *call, mil_parameter_name name, uint32_t count, const char *why,
                          int64_t absent, mil_ints *ints);
+bool mil_ints_are_known(const mil_ints *ints);
 
 // Each of these is false if the value is not known.
 bool mil_int_of(mil_call *call, mil_parameter_name name, int64_t *number);

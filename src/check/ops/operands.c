@@ -1,6 +1,7 @@
 #include "base/nearest.h"
 #include "check/ops/stages.h"
 #include "ops/answer.h"
+#include "ops/arguments.h"
 #include "ops/describe.h"
 #include "ops/query.h"
 
@@ -194,7 +195,7 @@ static bool check_rank(mil_op_checker *checker, const subject *it) {
 static bool check_choice(mil_op_checker *checker, const subject *it) {
     const mil_parameter *parameter = it->parameter;
     mil_text word;
-    if (!parameter->choices || !mil_value_string(mil_operand_constant(it->operand), &word) ||
+    if (!parameter->choices || !mil_value_string(mil_literal_of(it->operand), &word) ||
         mil_parameter_allows(parameter, word))
         return true;
     mil_buffer wanted = {.arena = checker->call.arena};

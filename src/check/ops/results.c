@@ -1,4 +1,3 @@
-#include "ast/printer.h"
 #include "check/ops/stages.h"
 #include "ops/answer.h"
 #include "ops/arguments.h"
@@ -34,13 +33,13 @@ enum { MOST_OPERANDS_SHOWN = 6, MOST_ELEMENTS_SHOWN = 10 };
 
 // A small constant by its value, and anything else by its type.
 static void print_operand(const mil_call *call, mil_buffer *out, const mil_operand *operand) {
-    const mil_value *value = mil_operand_constant(operand);
+    const mil_value *value = mil_literal_of(operand);
     const mil_type *type = mil_type_of_operand(call, operand);
     if (mil_type_is_tensor(type) && type->rank <= 1 && value && value->form == MIL_VALUE_INLINE &&
         !mil_dtype_is_float(type->dtype) && mil_type_elements(type) <= MOST_ELEMENTS_SHOWN)
         mil_put(out, mil_excerpt(call->arena, (mil_text){value->literal, value->literal_length}));
     else
-        mil_print_type(out, type, call->minor_version);
+        mil_put(out, mil_type_text(call, type));
 }
 
 static const char *operands_text(const mil_call *call) {
@@ -67,11 +66,11 @@ static bool same_rank(const mil_type *a, const mil_type *b) {
            mil_type_has_rank(a) && mil_type_has_rank(b);
 }
 
-// The inferred type, with the declared sizes where it has none.
+// The inferred tensor, with the declared sizes where it has none; or NULL.
 static const mil_type *corrected(mil_call *call, const mil_type *declared,
                                  const mil_type *inferred) {
     if (!mil_type_is_tensor(inferred))
-        return inferred->kind == MIL_TYPE_TENSOR_BUFFER ? NULL : inferred; // its layout is unknown
+        return NULL;
     if (!same_rank(declared, inferred))
         return mil_type_has_rank(inferred) ? inferred : NULL;
     mil_shape shape;

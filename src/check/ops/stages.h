@@ -3,6 +3,7 @@
 #pragma once
 
 #include "check/op_checker.h"
+#include "ops/query.h"
 
 // The op has no definition in its opset.
 void mil_report_undefined_op(mil_op_checker *checker, const mil_op *op);
@@ -21,9 +22,14 @@ mil_diagnostic *mil_op_diagnose(mil_op_checker *checker, const mil_rule *rule,
 // Points at where a named operand is defined.
 void mil_relate_definition(mil_diagnostic *diagnostic, const mil_operand *operand);
 
-// For what the table lacks, which a newer opset may have.
+// For what the table lacks. A newer opset may have it, and so may the buffer conversions, whose
+// signatures are known only from a few uses.
 static inline mil_severity mil_severity_of_novelty(const mil_op *op) {
-    return op->opset == MIL_OPSET_NEWER ? MIL_WARNING : MIL_ERROR;
+    mil_op_kind kind = mil_op_kind_of(op);
+    bool is_conversion = kind == MIL_OP_pixel_buffer_to_tensor ||
+                         kind == MIL_OP_tensor_buffer_to_tensor ||
+                         kind == MIL_OP_tensor_to_tensor_buffer;
+    return op->opset == MIL_OPSET_NEWER || is_conversion ? MIL_WARNING : MIL_ERROR;
 }
 
 extern const mil_rule mil_rule_unknown_op, mil_rule_op_too_new, mil_rule_unchecked_op;

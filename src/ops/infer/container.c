@@ -101,20 +101,25 @@ void mil_infer_from_buffer(mil_call *call) {
     mil_yield_like(call, buffer->dtype, buffer);
 }
 
-// The layout is the declaration's to give, since types are compared without it.
 void mil_infer_to_buffer(mil_call *call) {
+    static const mil_parameter_name layout[] = {MIL_ARG_strides, MIL_ARG_interleave_factors};
     const mil_type *input = mil_type_of(call, MIL_ARG_input);
-    const char *why = "one value for each axis of `input`";
-    mil_expect_vector(call, MIL_ARG_interleave_factors, input->rank, why);
-    mil_expect_vector(call, MIL_ARG_strides, input->rank, why);
     mil_symbols names = {.arena = call->types->arena};
-    mil_property shape = {mil_intern(&names, mil_text_of("shape")), input->dims, input->rank, true};
-    mil_type buffer = {.kind = MIL_TYPE_TENSOR_BUFFER,
-                       .dtype = input->dtype,
-                       .rank = input->rank,
-                       .dims = input->dims,
-                       .properties = &shape,
-                       .property_count = 1};
+    mil_property properties[1 + MIL_COUNT(layout)] = {
+        {mil_intern(&names, mil_text_of("shape")), input->dims, input->rank, true}};
+    mil_type buffer = *input;
+    buffer.kind = MIL_TYPE_TENSOR_BUFFER;
+    buffer.properties = properties;
+    buffer.property_count = 1;
+    for (size_t i = 0; i < MIL_COUNT(layout); i++) {
+        mil_ints values;
+        if (mil_expect_vector(call, layout[i], input->rank, "one value for each axis of `input`") &&
+            mil_known_ints_of(call, layout[i], &values))
+            properties[buffer.property_count++] = (mil_property){
+                mil_intern(&names, mil_text_of(mil_parameter_text(layout[i]))),
+                mil_arena_copy(names.arena, values.items, values.count, sizeof *values.items),
+                values.count, true};
+    }
     mil_yield_type(call, mil_type_intern(call->types, &buffer));
 }
 

@@ -82,7 +82,8 @@ static bool count_parts(mil_call *call, int64_t *count) {
 
 static void split_by_sizes(mil_call *call, const mil_type *x, uint32_t axis, int64_t count) {
     // There may be more sizes than a mil_ints holds, so a literal is walked instead.
-    mil_cursor literal = mil_value_cursor(mil_op_constant(call->op, MIL_ARG_split_sizes));
+    mil_cursor literal =
+        mil_value_cursor(mil_literal_of(mil_given(call, MIL_ARG_split_sizes)->operands));
     mil_ints computed;
     if (literal.at || !mil_ints_of(call, MIL_ARG_split_sizes, &computed))
         computed.count = 0;

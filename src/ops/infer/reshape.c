@@ -152,22 +152,27 @@ void mil_infer_squeeze(mil_call *call) {
     bool has_axes = mil_given(call, MIL_ARG_axes);
     mil_ints axes;
     uint64_t set = UINT64_MAX;
-    if (has_axes ? !mil_axes_of(call, MIL_ARG_axes, x->rank, &axes, &set)
-                 : mil_type_elements(x) < 0) {
+    if (has_axes && !mil_axes_of(call, MIL_ARG_axes, x->rank, &axes, &set)) {
         mil_yield_unsized(call, x->dtype, MIL_DIM_UNKNOWN);
         return;
     }
-    mil_shape shape, cautious;
-    shape.rank = cautious.rank = 0;
+    mil_shape kept, dropped; // the two readings of `?`
+    kept.rank = dropped.rank = 0;
     for (uint32_t i = 0; i < x->rank; i++) {
         bool is_named = set >> i & 1;
         if (!is_named || x->dims[i] != 1)
-            mil_shape_push(&cautious, x->dims[i]);
+            mil_shape_push(&kept, x->dims[i]);
         if (!is_named || (x->dims[i] != 1 && x->dims[i] >= 0))
-            mil_shape_push(&shape, x->dims[i]);
+            mil_shape_push(&dropped, x->dims[i]);
     }
-    mil_yield(call, x->dtype, &shape);
-    mil_also_accept(call, x->dtype, &cautious);
+    // A declared rank between the two does not tell which went.
+    const mil_type *declared = call->op->result_count ? call->op->results[0].type : NULL;
+    if (declared && declared->rank > dropped.rank && declared->rank < kept.rank) {
+        mil_yield_unsized(call, x->dtype, declared->rank);
+        return;
+    }
+    mil_yield(call, x->dtype, has_axes ? &dropped : &kept);
+    mil_also_accept(call, x->dtype, has_axes ? &kept : &dropped);
 }
 
 void mil_infer_flatten2d(mil_call *call) {

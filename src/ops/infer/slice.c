@@ -73,8 +73,7 @@ static void resolve_index(const bounds *axis, mil_slice_axis *out) {
 }
 
 static bool read_mask(mil_call *call, mil_parameter_name name, uint32_t rank, mil_ints *mask) {
-    return mil_counted_ints_of(call, name, rank, per_axis, false, mask) &&
-           (!rank || mask->items[0] != MIL_NO_VALUE);
+    return mil_counted_ints_of(call, name, rank, per_axis, false, mask) && mil_ints_are_known(mask);
 }
 
 static bool slice_by_index(mil_call *call, const mil_type *x, mil_slice *slice) {

@@ -23,12 +23,7 @@ static bool padding_of(mil_call *call, padding *mode) {
 
 static bool read_list(mil_call *call, mil_parameter_name name, uint32_t count, const char *why,
                       int64_t absent, mil_ints *ints) {
-    if (!mil_counted_ints_of(call, name, count, why, absent, ints))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        if (ints->items[i] == MIL_NO_VALUE)
-            return false;
-    return true;
+    return mil_counted_ints_of(call, name, count, why, absent, ints) && mil_ints_are_known(ints);
 }
 
 static bool read_window(mil_call *call, padding mode, mil_window *window) {
@@ -85,9 +80,10 @@ static bool slide(mil_call *call, uint32_t index, padding mode, bool round_up,
     if (mode == SAME || mode == SAME_LOWER) {
         axis->output = mil_dim_divide_up(size, axis->stride);
         share_padding(axis, reach_of(axis, axis->output), size, mode);
-        return true;
+        if (!round_up)
+            return true;
     }
-    if (size < 0 || span < 0)
+    if (size < 1 || span < 0)
         return true;
     int64_t pads = axis->pad_before + axis->pad_after, padded = changed(size, pads);
     int64_t room = mil_dim_add(padded, round_up ? axis->stride - 1 : 0) - span;
@@ -196,11 +192,12 @@ void mil_infer_conv_transpose(mil_call *call) {
 }
 
 static void doubt_rounding_up(mil_call *call, const mil_window *window) {
-    padding mode;
-    const char *problem = window->count > 2                         ? "three spatial axes"
-                          : padding_of(call, &mode) && mode == SAME ? "\"same\" padding"
-                                                                    : NULL;
-    for (uint32_t i = 0; !problem && i < window->count; i++)
+    padding mode = VALID;
+    padding_of(call, &mode);
+    const char *problem = window->count > 2 ? "three spatial axes" : NULL;
+    if (mode == SAME)
+        problem = "\"same\" padding";
+    for (uint32_t i = 0; mode == CUSTOM && i < window->count; i++)
         if (window->axes[i].pad_before != window->axes[i].pad_after)
             problem = "uneven padding";
     if (problem)
