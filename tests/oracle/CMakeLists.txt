@@ -1,0 +1,2 @@
+add_executable(dump_op_table dump_op_table.c)
+target_link_libraries(dump_op_table PRIVATE milgate_settings milgate_static)
