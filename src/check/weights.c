@@ -279,7 +279,7 @@ void mil_check_weights(const mil_program *program, mil_diagnostics *diagnostics,
                           program,
                           files.items[i],
                           .records_left = &records_left};
-        int error = mil_with_file(arena, job.check.path, check_open_file, &job);
+        int error = mil_with_file(diagnostics->arena, job.check.path, check_open_file, &job);
         if (error)
             report_unreadable(&job, error);
         mil_arena_free(arena);

@@ -15,16 +15,25 @@ static void run_guarded(void *context) {
     job->work(job->context, job->root);
 }
 
+// When an allocation fails, jansson may report bad syntax or nothing, or drop a character and go
+// on, so errno is the better sign. Since malloc may also set it and succeed, there is a second
+// attempt.
+static json_t *parse(mil_arena *arena, mil_text text, json_error_t *error) {
+    for (int attempt = 0; attempt < 2; attempt++) {
+        errno = 0;
+        json_t *root = json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, error);
+        if (errno != ENOMEM && (root || *error->text))
+            return root;
+        json_decref(root);
+    }
+    mil_arena_fail(arena);
+}
+
 const char *mil_with_json(mil_arena *arena, mil_text text,
                           void (*work)(void *context, json_t *root), void *context) {
     json_error_t error;
-    errno = 0;
-    guarded_work job = {work, context,
-                        json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &error)};
+    guarded_work job = {work, context, parse(arena, text, &error)};
     if (!job.root) {
-        // jansson reports most failed allocations as bad syntax, or with no text at all.
-        if (errno == ENOMEM || !*error.text)
-            mil_arena_fail(arena);
         mil_buffer fault = {.arena = arena};
         mil_put_printable(&fault, mil_text_of(error.text));
         mil_putf(&fault, ", at line %d, column %d", error.line, error.column);

@@ -15,6 +15,8 @@
 enum { TEMPORARY_NAMES = 1000 };
 
 static int choose_path(mil_new_file *file, const char *path) {
+    if (!*path)
+        return ENOENT;
     if (!realpath(path, file->path)) {
         size_t size = strlen(path) + 1;
         if (size > sizeof file->path)

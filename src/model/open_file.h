@@ -16,7 +16,8 @@ static inline mil_open_file mil_file_in_memory(mil_text bytes) {
 
 // ENOTSUP for a pipe, device or socket, which is never waited on. The caller closes the descriptor.
 int mil_open_regular_file(const char *path, mil_open_file *file);
-// Opens the file for the time of `work`, and closes it even if the arena fails meanwhile.
+// Opens the file for the time of `work`, and closes it even if the arena or a child of it
+// fails meanwhile. `work` must allocate from no other.
 int mil_with_file(mil_arena *arena, const char *path,
                   void (*work)(void *context, const mil_open_file *file), void *context);
 

@@ -154,7 +154,7 @@ DAMAGED = {
     "cut short": raw({"a": entry()}, bytes(7)),
     "overlaps": raw({"a": entry(), "b": entry()}),
     "follows a gap": raw({"a": entry(offsets=[1, 9])}, bytes(9)),
-    "last 1 bytes": raw({"a": entry()}, bytes(9)),
+    "its tensors end at byte": raw({"a": entry()}, bytes(9)),
 }
 
 
@@ -162,6 +162,14 @@ DAMAGED = {
 def test_a_damaged_file_leaves_no_output(milgate, tmp_path, words):
     (tmp_path / "m.safetensors").write_bytes(DAMAGED[words])
     assert_refused(milgate, tmp_path / "m.safetensors", words)
+
+
+@pytest.mark.parametrize("output", ["", ".", "absent/w.bin"])
+def test_an_output_that_cannot_be_a_file(milgate, tmp_path, output):
+    (tmp_path / "m.safetensors").write_bytes(raw({"a": entry()}))
+    done = milgate("weights", "convert", "m.safetensors", "-o", output, cwd=tmp_path)
+    assert done.stderr.startswith(f"milgate: cannot write `{output}`: ")
+    assert [path.name for path in tmp_path.iterdir()] == ["m.safetensors"]
 
 
 def test_the_input_is_never_replaced(milgate, tmp_path):

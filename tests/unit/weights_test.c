@@ -2,11 +2,13 @@
 #include "support/support.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include <milgate/weights.h>
 
+#include "check/weights.h"
 #include "model/blob_data.h"
 #include "model/file.h"
 #include "model/path.h"
@@ -77,6 +79,30 @@ static void a_discarded_file_leaves_nothing(void **state) {
     remove_with_folder(*state, file);
 }
 
+static bool fail_to_allocate(const void *arena, const mil_rule *rule, mil_span span) {
+    (void)rule, (void)span;
+    mil_arena_fail((mil_arena *)arena);
+}
+
+static void check_until_first_finding(void *context) {
+    mil_program *program = context;
+    mil_diagnostics findings = {program->arena, .is_silenced = fail_to_allocate,
+                                .silence_context = program->arena};
+    mil_check_weights(program, &findings, mil_arena_child(program->arena));
+}
+
+static void a_check_that_runs_out_of_memory_closes_the_file(void **state) {
+    (void)state;
+    mil_program *program =
+        parse_text("program(1.3) [a = fp16(BLOBFILE(path = string(\"@model_path/LICENSE\"), "
+                   "offset = uint64(64)))] { func main<ios18>(fp16 x) {} -> (x); }");
+    int before = open(".", O_RDONLY);
+    close(before);
+    assert_false(mil_arena_run(program->arena, check_until_first_finding, program));
+    assert_int_equal(fcntl(before, F_GETFD), -1);
+    mil_program_free(program);
+}
+
 static void write_safetensors(mil_arena *arena, const char *file) {
     const char *header =
         "{\"w\": {\"dtype\": \"BF16\", \"shape\": [1, 2], \"data_offsets\": [0, 4]},"
@@ -144,6 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(written_blobs_are_read_back),
         ARENA_TEST(a_discarded_file_leaves_nothing),
+        cmocka_unit_test(a_check_that_runs_out_of_memory_closes_the_file),
         ARENA_TEST(tensors_are_read_by_name),
         ARENA_TEST(shape_keys_are_sha_256),
     };

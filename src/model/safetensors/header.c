@@ -141,8 +141,8 @@ static void check_coverage(const header_reader *reader, size_t first) {
     }
     if (end != reader->shard->size)
         mil_checkpoint_fail(checkpoint,
-                            "`%s` is damaged: its last %" PRIu64 " bytes are no tensor's",
-                            reader->shard->path, reader->shard->size - end);
+                            "`%s` is damaged: its tensors end at byte %" PRIu64 " of %" PRIu64,
+                            reader->shard->path, end, reader->shard->size);
 }
 
 // Returns NULL, or what the file is instead.
