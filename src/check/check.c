@@ -46,6 +46,8 @@ static void run_passes(mil_checker *checker) {
 
     for (size_t i = 0; i < program->functions.count; i++)
         check_function(checker, &program->functions.items[i]);
+    if (checker->route != MIL_ROUTE_NONE)
+        mil_check_target_program(checker);
 }
 
 static int compare_findings(const void *left, const void *right) {

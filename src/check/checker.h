@@ -23,4 +23,5 @@ void mil_check_ops(mil_checker *checker);
 
 // For each function, unless the route is none. Will the Neural Engine take it?
 void mil_check_target(mil_checker *checker);
-extern const mil_rule *const mil_target_rules[];
+// Once, after the functions, on the same condition.
+void mil_check_target_program(mil_checker *checker);

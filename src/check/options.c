@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/nearest.h"
+#include "base/number.h"
 #include "check/rules.h"
 
 static const char *const route_names[] = {
@@ -38,6 +39,30 @@ static bool set_route(mil_options *options, const char *value) {
         }
     }
     return mil_options_refuse(options, "the route is direct, coreml or none, not `%.80s`", value);
+}
+
+static bool set_target(mil_options *options, const char *value) {
+    mil_text list = mil_text_of(value);
+    for (mil_text name; mil_text_split(&list, ',', &name);) {
+        name = mil_text_trim(name);
+        int shown = name.length < 80 ? (int)name.length : 80;
+        mil_chip chip;
+        mil_chip_lookup found = mil_chip_named(name, &chip);
+        if (found == MIL_NO_SUCH_CHIP || found == MIL_OLDER_CHIP)
+            return mil_options_refuse(
+                options, "`%.*s` %s; the targets are m1 to m5, h13 to h17 and a14 to a18", shown,
+                name.data, found == MIL_OLDER_CHIP ? "is too old to take MIL" : "is not a chip");
+        options->targets |= mil_chip_bit(chip);
+        options->targets_newer_chip |= found == MIL_NEWER_CHIP;
+    }
+    return true;
+}
+
+static bool set_os(mil_options *options, const char *value) {
+    if (strcmp(value, "15") != 0 && strcmp(value, "26") != 0 && strcmp(value, "27") != 0)
+        return mil_options_refuse(options, "the macOS release is 15, 26 or 27, not `%.80s`", value);
+    options->os = (unsigned)mil_parse_int64(mil_text_of(value));
+    return true;
 }
 
 static bool set_switch(mil_options *options, bool *flag, const char *value) {
@@ -95,6 +120,8 @@ const mil_option mil_option_table[] = {
      "direct: straight to the ANE compiler (the default for text); coreml: through Core ML, which "
      "can fall back (the default for packages); none: check the language only",
      set_route},
+    {"target", "LIST", "the chips that must take it: m1 to m5, or h13 to h17", set_target},
+    {"os", "RELEASE", "the macOS release, and so Apple's compiler: 15, 26 or 27", set_os},
     {"no-weights", NULL, "don't open weight files", set_no_weights},
     {"ignore", "LIST", "silence rules or families, such as ane/state,perf/; syntax errors stay",
      set_ignore},

@@ -3,6 +3,7 @@
 
 #include "base/attributes.h"
 #include "base/rule.h"
+#include "check/target/chips.h"
 
 typedef enum {
     MIL_ROUTE_BY_INPUT, // direct for text, coreml for protobuf
@@ -16,6 +17,9 @@ enum { MIL_MAX_RULES = 192 };
 // Plain data: a zeroed struct is the defaults, and assignment copies it.
 struct mil_options {
     mil_route route;
+    mil_chip_set targets;    // empty if none is named
+    bool targets_newer_chip; // one of them stands in for a chip without records
+    unsigned os;             // the macOS release, or 0
     bool no_weights;
     bool strict;
     bool allow_unknown_ops; // they are noted as not checked

@@ -7,6 +7,7 @@
 #include "check/checker.h"
 #include "check/op_checker.h"
 #include "check/silence.h"
+#include "check/target/rules.h"
 #include "check/weights.h"
 #include "model/input_rules.h"
 #include "model/protobuf/transcribe.h"
@@ -25,7 +26,7 @@ static const mil_rule *const *const lists[] = {
 
     mil_silence_rules,
 
-    mil_target_rules,
+    MIL_TARGET_RULE_LISTS,
 };
 
 const char *const mil_rule_families[] = {"input/",   "syntax/", "mil/",  "weights/", "ane/",
@@ -75,11 +76,6 @@ const char *mil_rule_nearest(mil_text id) {
     for (const char *const *family = mil_rule_families; *family; family++)
         mil_nearest_offer(&nearest, *family);
     return nearest.best;
-}
-
-void mil_put_example(mil_buffer *out, const char *example) {
-    bool is_whole = mil_text_starts_with(mil_text_of(example), "program");
-    mil_putf(out, is_whole ? "%s\n" : "program(1.3)\n{\n%s\n}\n", example);
 }
 
 bool mil_set_example_options(mil_arena *arena, mil_options *options, const mil_rule *rule) {

@@ -22,5 +22,7 @@ extern const char *const mil_rule_families[];
 
 // A rule's bad or good example as a whole program.
 void mil_put_example(mil_buffer *out, const char *example);
+// The same for reading: without the program around it, and with long repeats cut short.
+void mil_put_abridged_example(mil_buffer *out, const char *example);
 // Sets the options that the rule's examples need. False if one of them is refused.
 bool mil_set_example_options(mil_arena *arena, mil_options *options, const mil_rule *rule);

@@ -6,6 +6,8 @@
 static void check_example(mil_arena *arena, const mil_rule *rule, const char *example,
                           bool is_bad) {
     mil_options options = {.no_weights = true};
+    if (mil_rule_in_family(rule, "mil/"))
+        options.route = MIL_ROUTE_NONE; // valid MIL need not suit the ANE
     assert_true(mil_set_example_options(arena, &options, rule));
     mil_buffer text = {.arena = arena};
     mil_put_example(&text, example);

@@ -1,0 +1,102 @@
+// Rules on the shape of the graph.
+#include "check/target/examples.h"
+#include "check/target/rules.h"
+
+enum { MAX_CHAIN = 2208 };
+
+#define CHAIN(length)                                                                              \
+    FUNCTION(ROW " x0", "$" #length "(" LET(ROW " x$i", "tanh(x = x$p)") "$)", "x" #length)
+
+static const mil_target_rule rule_dead_op = {
+    {
+        .id = "ane/dead-op",
+        .severity = MIL_ERROR,
+        .summary = "unused arithmetic on a constant fails the compile",
+        .reason = "The compiler does not drop dead code first. Most unused ops do no harm, but a "
+                  "`select`, comparison or arithmetic op with a floating-point constant does.",
+        .evidence = "Five such programs fail, and six with other dead ops pass, in " COPY_ANE ".",
+        .bad = FUNCTION(ROW " x",
+                        LET(ROW " unused", "mul(x = x, y = fp16(2))") LET(ROW " y", "relu(x = x)"),
+                        "y"),
+        .good = RELU(ROW),
+    },
+    .fix = "delete the op",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_chain_depth = {
+    {
+        .id = "ane/chain-depth",
+        .severity = MIL_WARNING,
+        .summary = "a very long chain of ops may crash the compiler",
+        .reason = "The compiler recurses along dependencies, and its stack overflows. Constants "
+                  "and ops that only change the layout do not count.",
+        .evidence = "For one pattern of ops, 2208 compile and 2304 crash in " COPY_ANE ".",
+        .bad = CHAIN(2304),
+        .good = CHAIN(64),
+        .crashes_compiler = true,
+    },
+    .fix = "split the program into several, and run them in turn",
+    .is_direct_only = true,
+};
+
+const mil_rule *const mil_graph_rules[] = {&rule_dead_op.rule, &rule_chain_depth.rule, NULL};
+
+static bool is_harmful_when_dead(const mil_op *op) {
+    switch (mil_op_kind_of(op)) {
+    case MIL_OP_select:
+    case MIL_OP_equal:
+    case MIL_OP_not_equal:
+    case MIL_OP_less:
+    case MIL_OP_less_equal:
+    case MIL_OP_greater:
+    case MIL_OP_greater_equal:
+    case MIL_OP_mod: return true;
+    default: return mil_op_is_arithmetic(op);
+    }
+}
+
+void mil_match_dead_op(mil_target *t, const mil_op *op) {
+    static const mil_parameter_name names[] = {MIL_ARG_x, MIL_ARG_y, MIL_ARG_a, MIL_ARG_b};
+    if (!t->is_sound || !is_harmful_when_dead(op) || mil_op_is_live(t->uses, op))
+        return;
+    for (size_t i = 0; i < MIL_COUNT(names); i++) {
+        const mil_type *type = mil_tensor_argument(op, names[i]);
+        if (type && mil_dtype_is_float(type->dtype) &&
+            mil_operand_is_constant(mil_op_operand(op, names[i]))) {
+            mil_match_rule(
+                t, &rule_dead_op, mil_record_of("??R??"),
+                "no output depends on this `%s`, and its `%s` is a floating-point constant",
+                op->name->text, mil_parameter_text(names[i]));
+            return;
+        }
+    }
+}
+
+void mil_check_chain_depth(mil_target *t) {
+    if (!t->is_direct || t->block->op_count <= MAX_CHAIN)
+        return;
+    uint32_t *depths = MIL_NEW(t->arena, uint32_t, t->function->variable_count);
+    uint32_t longest = 0;
+    for (uint32_t i = 0; i < t->block->op_count; i++) {
+        const mil_op *op = t->block->ops[i];
+        if (mil_op_is_constant(op))
+            continue;
+        uint32_t depth = 0;
+        for (mil_reads reads = {op}; mil_next_read(&reads);)
+            if (depths[reads.variable->index] > depth)
+                depth = depths[reads.variable->index];
+        depth += !mil_op_is_layout(op);
+        for (uint32_t r = 0; r < op->result_count; r++)
+            depths[op->results[r].index] = depth;
+        if (depth > longest)
+            longest = depth;
+    }
+    if (longest > MAX_CHAIN) {
+        mil_match_rule(t, &rule_chain_depth, mil_record_of("?????"),
+                       "%u ops depend on each other in a chain, and more than %d may crash the "
+                       "compiler",
+                       longest, MAX_CHAIN);
+        mil_report(t, t->function->name_span);
+    }
+}

@@ -1,0 +1,92 @@
+// What the code that calls a compiled program must get right.
+#include "check/target/examples.h"
+#include "check/target/ports.h"
+#include "check/target/rules.h"
+
+enum { MOST_NAMES_SHOWN = 8 };
+
+#define TWO_OUTPUTS(outputs)                                                                       \
+    FUNCTION(ROW " x", LET(ROW " q", "relu(x = x)") LET(ROW " k", "tanh(x = x)"), outputs)
+
+static const mil_target_rule rule_row_padding = {
+    {
+        .id = "host/row-padding",
+        .severity = MIL_NOTE,
+        .summary = "each row of a port is padded to 64 bytes",
+        .reason = "A row is the last axis. A buffer that is packed tightly fails with "
+                  "`status=0x1d`, or is misread. `milgate ports` gives every stride and size.",
+        .evidence =
+            "github.com/joshuaswarren/mil-hwx-compiler (h13, h14), " COPY_ANE " and " QWEN_ANE ".",
+        .bad = RELU(FP16("1, 768, 1, 1")),
+        .good = RELU(FP16("1, 1, 1, 768")),
+    },
+    .fix = "lay the buffer out as `milgate ports` says, or make the last axis fill its rows",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_port_order = {
+    {
+        .id = "host/port-order",
+        .severity = MIL_NOTE,
+        .summary = "buffers are numbered by name, not as declared",
+        .reason = "The compiler sorts inputs by name, and outputs by name with `@output` after it. "
+                  "Binding them in the declared order swaps them without an error. Other orders "
+                  "have been seen, so the loaded model's `modelAttributes` is the safe guide.",
+        .evidence = ORION " and " COPY_ANE ". The suffix is inferred from " QWEN_ANE ".",
+        .bad = TWO_OUTPUTS("q, k"),
+        .good = TWO_OUTPUTS("k, q"),
+    },
+    .fix = "bind buffers by name, from the loaded model's `modelAttributes`",
+    .is_direct_only = true,
+};
+
+const mil_rule *const mil_host_rules[] = {&rule_row_padding.rule, &rule_port_order.rule, NULL};
+
+static void check_padding(mil_target *t, const mil_port_list *ports, const char *role,
+                          mil_span span) {
+    const mil_port *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < ports->count; i++) {
+        const mil_port *port = &ports->items[i];
+        if (port->is_live && port->layout.row_stride != port->layout.row_bytes && !count++)
+            first = port;
+    }
+    if (!first)
+        return;
+    mil_buffer rest = {.arena = t->arena};
+    if (first->layout.bytes >= 0)
+        mil_putf(&rest, ", so it takes %lld bytes, not %lld", (long long)first->layout.bytes,
+                 (long long)first->layout.packed_bytes);
+    if (count > 1)
+        mil_putf(&rest, "; %zu more %s%s padded", count - 1, role, count > 2 ? "s are" : " is");
+    mil_remark(t, &rule_row_padding, span, "the rows of %s " MIL_NAME " are %lld bytes apart%s",
+               role, first->variable->name->text, (long long)first->layout.row_stride,
+               mil_buffer_string(&rest));
+}
+
+static void check_order(mil_target *t, const mil_port_list *ports, const char *role,
+                        mil_span span) {
+    size_t live = 0;
+    bool is_as_declared = true;
+    for (; live < ports->count && ports->items[live].is_live; live++)
+        is_as_declared &= !live || ports->items[live - 1].position < ports->items[live].position;
+    if (is_as_declared)
+        return;
+    mil_buffer names = {.arena = t->arena};
+    for (size_t i = 0; i < live && i < MOST_NAMES_SHOWN; i++)
+        mil_putf(&names, "%s%.64s", i ? ", " : "", ports->items[i].variable->name->text);
+    mil_remark(t, &rule_port_order, span, "%s buffers are numbered by name, not as declared: %s%s",
+               role, mil_buffer_string(&names), live > MOST_NAMES_SHOWN ? ", …" : "");
+}
+
+void mil_check_host(mil_target *t) {
+    // How to call a program is of no interest until it compiles.
+    if (!t->is_direct || !t->is_sound ||
+        mil_diagnostics_count(t->checker->diagnostics, MIL_ERROR, ""))
+        return;
+    mil_ports ports = mil_ports_of(t->arena, t->function, t->uses);
+    check_padding(t, &ports.inputs, "input", t->function->name_span);
+    check_order(t, &ports.inputs, "input", t->function->name_span);
+    check_padding(t, &ports.outputs, "output", t->block->output_span);
+    check_order(t, &ports.outputs, "output", t->block->output_span);
+}

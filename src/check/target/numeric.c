@@ -1,0 +1,310 @@
+// Programs that compile, and then give wrong numbers.
+#include <math.h>
+
+#include "base/limits.h"
+#include "check/target/examples.h"
+#include "check/target/rules.h"
+
+#define FP16_OVERFLOW 65520.0 // the least magnitude that rounds to infinity
+
+#define HEADS FP16("1, 1, 2, 32")
+#define ATTENTION(inputs, statements)                                                              \
+    FUNCTION(inputs HEADS " x",                                                                    \
+             statements LET(HEADS " y",                                                            \
+                            "scaled_dot_product_attention(\n"                                      \
+                            "        attn_mask = mask, key = x, query = x, value = x)"),           \
+             "y")
+#define REDUCE(op, x) op "(axes = " INTS(1, "1") ", keep_dims = bool(true), x = " x ")"
+#define ONE FP16("1, 1")
+#define SHIFTED LET(ONE " top", REDUCE("reduce_max", "x")) LET(ROW " z", "sub(x = x, y = top)")
+#define LOG(x) "log(epsilon = fp16(0), x = " x ")"
+#define CAST_MASK(value)                                                                           \
+    FUNCTION(ROW " x",                                                                             \
+             LET("fp16 big", CAST("fp32(" value ")", "fp16"))                                      \
+                 LET(ROW " y", "add(x = x, y = big)"),                                             \
+             "y")
+#define SLICE_FROM(begin)                                                                          \
+    FUNCTION(FP16("2, 64") " x",                                                                   \
+             LET(ROW " y", "slice_by_size(begin = " INTS(2, begin) ",\n        size = " INTS(      \
+                               2, "1, 32") ", x = x)"),                                            \
+             "y")
+
+static const mil_target_rule rule_sdpa_mask = {
+    {
+        .id = "numeric/sdpa-mask",
+        .severity = MIL_WARNING,
+        .summary = "attention ignores a constant mask",
+        .reason = "`scaled_dot_product_attention` compiles with a constant `attn_mask`, float or "
+                  "bool, and runs as if it had none. A mask that is an input is applied.",
+        .evidence = "Measured in " COPY_ANE "; reported for h16 in " ORION ".",
+        .bad = ATTENTION("", CONST("mask", FP16("2, 2"), "[[0, -10000], [0, 0]]")),
+        .good = ATTENTION(FP16("2, 2") " mask, ", ""),
+    },
+    .fix = "pass the mask as an input, or write out `matmul`, `mul`, `add`, `softmax` and `matmul`",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_random_constant = {
+    {
+        .id = "numeric/random-constant",
+        .severity = MIL_WARNING,
+        .summary = "`random_uniform` is not random",
+        .reason = "Where it compiles, it gives the same array on every call and for every seed, "
+                  "with all values in the lowest sixteenth of the range.",
+        .evidence = "Measured in " COPY_ANE ".",
+        .bad = FUNCTION(ROW " x",
+                        LET(ROW " noise", "random_uniform(high = fp16(1), low = fp16(0),\n"
+                                          "        seed = int32(1), shape = " INTS(2, "1, 32") ")")
+                            LET(ROW " y", "add(x = x, y = noise)"),
+                        "y"),
+        .good = FUNCTION(ROW " noise, " ROW " x", LET(ROW " y", "add(x = x, y = noise)"), "y"),
+        .example_options = "target=h15",
+    },
+    .fix = "draw the noise on the host, and pass it in",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_softplus = {
+    {
+        .id = "numeric/softplus",
+        .severity = MIL_WARNING,
+        .summary = "softplus drops to 0 above about 10.4",
+        .reason = "In fp16 on the ANE its exponential overflows. The CPU and GPU are right, so "
+                  "tests there do not show it. Mish is built on softplus.",
+        .evidence = COREMLTOOLS("issues/2687") " and " QWEN_ANE ".",
+        .bad = UNARY(ROW, "softplus(x = x)"),
+        .good = FUNCTION(
+            ROW " x",
+            LET(ROW " size", "abs(x = x)") LET(ROW " minus", "mul(x = size, y = fp16(-1))")
+                LET(ROW " small", "exp(x = minus)") LET(ROW " sum", "add(x = small, y = fp16(1))")
+                    LET(ROW " bend", LOG("sum")) LET(ROW " ramp", "relu(x = x)")
+                        LET(ROW " y", "add(x = ramp, y = bend)"),
+            "y"),
+    },
+    .fix = "write relu(x) + log(1 + exp(-abs(x)))",
+    .source_fix =
+        "replace softplus, also within Mish, by F.relu(x) + torch.log(1 + torch.exp(-x.abs()))",
+};
+
+static const mil_target_rule rule_logsumexp = {
+    {
+        .id = "numeric/logsumexp",
+        .severity = MIL_WARNING,
+        .summary = "`reduce_log_sum_exp` overflows early",
+        .reason = "It does not subtract the maximum, so in fp16 its result drops to 0 once the "
+                  "exponentials add up to more than 65504: at x ≈ 7.63 for 32 equal terms.",
+        .evidence = COREMLTOOLS("issues/2690") ".",
+        .bad = FUNCTION(ROW " x", LET(ONE " y", REDUCE("reduce_log_sum_exp", "x")), "y"),
+        .good = FUNCTION(ROW " x",
+                         SHIFTED LET(ONE " rest", REDUCE("reduce_log_sum_exp", "z"))
+                             LET(ONE " y", "add(x = rest, y = top)"),
+                         "y"),
+    },
+    .fix = "subtract the `reduce_max` first, and add it to the result",
+    .source_fix =
+        "with m = x.amax(dim, keepdim=True), write m + torch.logsumexp(x - m, dim, keepdim=True)",
+};
+
+static const mil_target_rule rule_log_softmax = {
+    {
+        .id = "numeric/log-softmax",
+        .severity = MIL_WARNING,
+        .summary = "the `log` of a `softmax` loses small probabilities",
+        .reason = "In fp16 a probability under 3e-8 is 0, so no log-probability below about -17 "
+                  "survives.",
+        .evidence = "Reported, without a measurement, in " COREMLTOOLS("issues/2728") ".",
+        .bad =
+            FUNCTION(ROW " x",
+                     LET(ROW " p", "softmax(axis = int32(1), x = x)") LET(ROW " y", LOG("p")), "y"),
+        .good = FUNCTION(ROW " x",
+                         SHIFTED LET(ONE " total", REDUCE("reduce_log_sum_exp", "z"))
+                             LET(ROW " y", "sub(x = z, y = total)"),
+                         "y"),
+    },
+    .fix = "with z = x - max(x), write z - log(sum(exp(z)))",
+    .source_fix = "replace log_softmax by z - z.exp().sum(dim, keepdim=True).log(), with z = x - "
+                  "x.amax(dim, keepdim=True)",
+};
+
+static const mil_target_rule rule_fp16_overflow = {
+    {
+        .id = "numeric/fp16-overflow",
+        .severity = MIL_WARNING,
+        .summary = "a finite constant becomes infinite in fp16",
+        .reason = "fp16 ends at 65504. An attention mask of the lowest fp32 value turns into -inf, "
+                  "and a row that is wholly masked then gives NaN. Weight files are not searched.",
+        .evidence = COREMLTOOLS("pull/2669") ".",
+        .bad = CAST_MASK("-3.4e38"),
+        .good = CAST_MASK("-10000"),
+    },
+    .fix = "keep it within ±65504; for a mask, use -10000",
+    .source_fix = "mask with -1e4 in place of torch.finfo(dtype).min",
+};
+
+static const mil_target_rule rule_mul_inf = {
+    {
+        .id = "numeric/mul-inf",
+        .severity = MIL_WARNING,
+        .summary = "multiplying by infinity depends on the device",
+        .reason =
+            "0 × inf is NaN on the CPU and GPU and 0 on h13, so a 0/1 mask times -inf works "
+            "only while the op stays there. Adding -inf is fine. Weight files are not searched.",
+        .evidence = "The product on h13 is from " ANE_GUIDE ". No failure has been reported.",
+        .bad = UNARY(ROW, "mul(x = x, y = fp16(-inf))"),
+        .good = UNARY(ROW, "mul(x = x, y = fp16(-10000))"),
+    },
+    .fix = "use a finite value such as -10000, or `select`",
+    .source_fix = "mask with -1e4 in place of torch.finfo(dtype).min or -inf, or use masked_fill",
+};
+
+static const mil_target_rule rule_slice_saturation = {
+    {
+        .id = "numeric/slice-saturation",
+        .severity = MIL_NOTE,
+        .summary = "on h13 and h14, a slice of the last axis overflows above 4094",
+        .reason = "If the slice does not start at 0, larger magnitudes come out infinite. It is "
+                  "noted only when one of those chips is named.",
+        .evidence = "Measured in " ANE_GUIDE ".",
+        .bad = SLICE_FROM("0, 32"),
+        .good = SLICE_FROM("1, 0"),
+        .example_options = "target=h13",
+    },
+    .fix = "slice another axis, or scale the values down first",
+};
+
+const mil_rule *const mil_numeric_rules[] = {
+    &rule_sdpa_mask.rule, &rule_random_constant.rule,  &rule_softplus.rule,
+    &rule_logsumexp.rule, &rule_log_softmax.rule,      &rule_fp16_overflow.rule,
+    &rule_mul_inf.rule,   &rule_slice_saturation.rule, NULL};
+
+struct mil_extremes {
+    double largest; // the finite element of the greatest magnitude
+    bool has_infinity, is_known;
+};
+
+static struct mil_extremes scan(const mil_value *value) {
+    struct mil_extremes found = {.is_known = true};
+    mil_cursor cursor = mil_value_cursor(value);
+    for (mil_text element; mil_cursor_element(&cursor, &element);) {
+        double number = mil_element_float(element, value->type->dtype);
+        if (isinf(number))
+            found.has_infinity = true;
+        else if (fabs(number) > fabs(found.largest))
+            found.largest = number;
+    }
+    return found;
+}
+
+// Of an inline literal. A named one is read once, however many ops use it.
+static struct mil_extremes extremes_of(mil_target *t, const mil_operand *operand) {
+    const mil_value *value = mil_operand_constant(operand);
+    if (!value || !mil_type_is_tensor(value->type) || value->type->dtype == MIL_STRING)
+        return (struct mil_extremes){0};
+    if (!operand->variable || !value->type->rank)
+        return scan(value);
+    if (!t->extremes)
+        t->extremes = MIL_NEW(t->arena, struct mil_extremes, t->function->variable_count);
+    struct mil_extremes *known = &t->extremes[operand->variable->index];
+    if (!known->is_known)
+        *known = scan(value);
+    return *known;
+}
+
+static void point_at_constant(mil_diagnostic *finding, const mil_operand *operand) {
+    if (operand->variable)
+        mil_relate(finding, mil_operand_constant(operand)->span, "the constant");
+}
+
+static void check_cast(mil_target *t, const mil_op *op) {
+    const mil_operand *x = mil_op_operand(op, MIL_ARG_x);
+    double largest = extremes_of(t, x).largest;
+    if (fabs(largest) < FP16_OVERFLOW)
+        return;
+    mil_buffer number = {.arena = t->arena};
+    mil_put_decimal(&number, largest, 6);
+    point_at_constant(mil_remark(t, &rule_fp16_overflow, mil_op_name_span(op),
+                                 "%s becomes infinite in fp16, which ends at 65504",
+                                 mil_buffer_string(&number)),
+                      x);
+    mil_arena_release(number.data);
+}
+
+static void check_mul(mil_target *t, const mil_op *op) {
+    const mil_operand *factor = mil_op_operand(op, MIL_ARG_y);
+    if (!extremes_of(t, factor).has_infinity)
+        factor = mil_op_operand(op, MIL_ARG_x);
+    if (extremes_of(t, factor).has_infinity)
+        point_at_constant(mil_remark(t, &rule_mul_inf, mil_op_name_span(op),
+                                     "one factor is infinite: if the other is ever 0, the product "
+                                     "is NaN on the CPU and GPU, and 0 on h13/M1"),
+                          factor);
+}
+
+// 0 if it is not a constant.
+static int64_t last_element(const mil_op *op, mil_parameter_name name) {
+    int64_t numbers[MIL_MAX_RANK];
+    size_t count;
+    return mil_value_ints(mil_op_constant(op, name), numbers, MIL_COUNT(numbers), &count) && count
+               ? numbers[count - 1]
+               : 0;
+}
+
+static void check_slice(mil_target *t, const mil_op *op) {
+    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++) {
+        long long most = mil_chips[chip].limits[MIL_LIMIT_SLICE_VALUE].most;
+        if (!most || !mil_chip_in(t->targets, chip))
+            continue;
+        if (last_element(op, MIL_ARG_begin) && !last_element(op, MIL_ARG_begin_mask))
+            mil_remark(t, &rule_slice_saturation, mil_op_name_span(op),
+                       "this slice starts inside the last axis: if a magnitude passes %lld, %s/%s "
+                       "makes it infinite",
+                       most, mil_chips[chip].name, mil_chips[chip].mac);
+        return;
+    }
+}
+
+static void check_in_fp16(mil_target *t, const mil_op *op) {
+    switch (mil_op_kind_of(op)) {
+    case MIL_OP_softplus:
+    case MIL_OP_softplus_parametric:
+        mil_remark(t, &rule_softplus, mil_op_name_span(op),
+                   "if x reaches about 10.4, `%s` drops to 0 on the ANE", op->name->text);
+        break;
+    case MIL_OP_reduce_log_sum_exp:
+        if (!mil_producer_of_kind(mil_producer_of_kind(op, MIL_ARG_x, MIL_OP_sub), MIL_ARG_y,
+                                  MIL_OP_reduce_max))
+            mil_remark(t, &rule_logsumexp, mil_op_name_span(op),
+                       "if the sum of exp(x) reaches 65504, as 32 terms of 7.63 do, the result "
+                       "drops to 0 on the ANE");
+        break;
+    case MIL_OP_log:
+        if (mil_producer_of_kind(op, MIL_ARG_x, MIL_OP_softmax))
+            mil_remark(
+                t, &rule_log_softmax, mil_op_name_span(op),
+                "if a probability from this `softmax` is under 3e-8, it is 0 in fp16, and its "
+                "logarithm is lost");
+        break;
+    case MIL_OP_cast: check_cast(t, op); break;
+    case MIL_OP_slice_by_index:
+    case MIL_OP_slice_by_size: check_slice(t, op); break;
+    default: break;
+    }
+}
+
+void mil_check_numerics(mil_target *t, const mil_op *op) {
+    mil_op_kind kind = mil_op_kind_of(op);
+    const mil_type *result = op->result_count ? op->results[0].type : NULL;
+    if (kind == MIL_OP_mul)
+        check_mul(t, op);
+    else if (kind == MIL_OP_random_uniform)
+        mil_remark(
+            t, &rule_random_constant, mil_op_name_span(op),
+            "on h15/M3, `random_uniform` gives the same array on every call, whatever the seed");
+    else if (kind == MIL_OP_scaled_dot_product_attention &&
+             mil_operand_is_constant(mil_op_operand(op, MIL_ARG_attn_mask)))
+        mil_remark(
+            t, &rule_sdpa_mask, mil_op_name_span(op),
+            "the ANE ignores a constant `attn_mask`: if it masks anything, the results are wrong");
+    else if (mil_type_is_tensor(result) && result->dtype == MIL_FP16)
+        check_in_fp16(t, op);
+}

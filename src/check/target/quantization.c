@@ -1,0 +1,105 @@
+// Forms of compressed weights that the ANE cannot expand.
+#include "check/ops/stages.h"
+#include "check/target/examples.h"
+#include "check/target/rules.h"
+
+#define WITH_WEIGHT(opset, weight)                                                                 \
+    "func main<" opset ">(" FP16("1, 2, 1, 32") " x) {\n" LET(FP16("2, 2, 1, 1") " w", weight)     \
+        LET(FP16("1, 2, 1, 32") " y", CONV("x", "w")) "} -> (y);"
+#define INT8_DATA "tensor<int8, [2, 2, 1, 1]>([[[[3]], [[-7]]], [[[12]], [[1]]]])"
+#define AFFINE(open, axis, close)                                                                  \
+    WITH_WEIGHT("ios16", "constexpr_affine_dequantize" open "axis = int32(" #axis "),\n"           \
+                         "        quantized_data = " INT8_DATA ",\n"                               \
+                         "        scale = " FP16("2") "([0.5, 0.25]), zero_point = int8(0)" close)
+#define BLOCKWISE(scale)                                                                           \
+    WITH_WEIGHT("ios18", "constexpr_blockwise_shift_scale(\n"                                      \
+                         "        data = " INT8_DATA ",\n        scale = " scale ")")
+
+static const mil_target_rule rule_constexpr_args = {
+    {
+        .id = "ane/constexpr-args",
+        .severity = MIL_ERROR,
+        .summary = "`constexpr_affine_dequantize` takes its parameters in `[ ]`",
+        .reason = "Unlike the `constexpr_*` ops of ios18, it has attributes and no arguments. "
+                  "Apple's tools write it so, and the ANE compiler refuses the other form. It is "
+                  "reported only where `mil/misplaced-argument` is silenced.",
+        .evidence = "Refused in " COPY_ANE ", and by the same author on macOS 15.",
+        .bad = AFFINE("(", 0, ")"),
+        .good = AFFINE("()[", 0, "]"),
+        .example_options = "ignore=mil/misplaced-argument",
+    },
+    .fix = "move the parameters from `( )` into `[ ]`",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_quant_axis = {
+    {
+        .id = "ane/quant-axis",
+        .severity = MIL_ERROR,
+        .summary = "a weight must be quantized along its output channels",
+        .reason = "The ANE applies a scale to each output channel of a `conv` or `linear`, which "
+                  "is axis 0 of the weight. Another `axis` is refused even if there is one scale.",
+        .evidence = "Refused in " COPY_ANE ".",
+        .bad = AFFINE("()[", 1, "]"),
+        .good = AFFINE("()[", 0, "]"),
+    },
+    .fix = "quantize along axis 0, the output channels",
+    .source_fix =
+        "quantize with OpLinearQuantizerConfig(granularity=\"per_channel\"), which scales "
+        "the output channels",
+};
+
+static const mil_target_rule rule_quant_blocks = {
+    {
+        .id = "ane/quant-blocks",
+        .severity = MIL_ERROR,
+        .summary = "a weight may have only one scale for each output channel",
+        .reason =
+            "Per-block quantization gives each output channel of a `conv` or `linear` several "
+            "scales, and the ANE has room for one. A palette compresses as well, and runs.",
+        .evidence = "Refused in " COPY_ANE " and " QWEN_ANE
+                    ". Core ML falls back in " COREMLTOOLS("issues/2510") ".",
+        .bad = BLOCKWISE(FP16("2, 2, 1, 1") "([[[[0.5]], [[2]]], [[[0.25]], [[1]]]])"),
+        .good = BLOCKWISE(FP16("2, 1, 1, 1") "([[[[0.5]]], [[[0.25]]]])"),
+    },
+    .fix = "use one scale for each output channel, or a palette (`constexpr_lut_to_dense`)",
+    .source_fix = "quantize with OpLinearQuantizerConfig(granularity=\"per_channel\"), or use "
+                  "palettize_weights",
+    .coreml_reason = "ANE only support per-cout/per-tensor quantization",
+};
+
+const mil_rule *const mil_quantization_rules[] = {&rule_constexpr_args.rule, &rule_quant_axis.rule,
+                                                  &rule_quant_blocks.rule, NULL};
+
+static bool is_weight(const mil_target *t, const mil_op *op) {
+    return mil_tensor_result(op) && t->uses[op->results[0].index] & MIL_IS_WEIGHT;
+}
+
+void mil_match_constexpr_arguments(mil_target *t, const mil_op *op) {
+    if (mil_op_kind_of(op) == MIL_OP_constexpr_affine_dequantize &&
+        mil_op_argument(op, MIL_ARG_quantized_data) &&
+        mil_is_silenced(t, &mil_rule_misplaced_argument, mil_op_name_span(op)))
+        mil_match_rule(t, &rule_constexpr_args, mil_record_of("??R??"),
+                       "`quantized_data` is an argument here, and must be an attribute");
+}
+
+void mil_match_affine_weight(mil_target *t, const mil_op *op) {
+    int64_t axis;
+    if (is_weight(t, op) && mil_value_int(mil_op_constant(op, MIL_ARG_axis), &axis) && axis != 0 &&
+        axis != -(int64_t)mil_tensor_result(op)->rank)
+        mil_match_rule(t, &rule_quant_axis, mil_record_of("??R??"),
+                       "this weight is quantized along axis %lld, not axis 0", (long long)axis);
+}
+
+void mil_match_blockwise_weight(mil_target *t, const mil_op *op) {
+    const mil_type *scale = mil_tensor_argument(op, MIL_ARG_scale);
+    for (uint32_t axis = 1; scale && axis < scale->rank && is_weight(t, op); axis++) {
+        if (scale->dims[axis] > 1) {
+            mil_match_rule(t, &rule_quant_blocks, mil_record_of("??RrR"),
+                           "this weight has %lld scales along axis %u for each output channel, and "
+                           "the limit is 1",
+                           (long long)scale->dims[axis], axis);
+            return;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+// Programs that compile, and then run slowly.
+#include "check/target/examples.h"
+#include "check/target/ports.h"
+#include "check/target/rules.h"
+
+enum { DEEP_CHANNELS = 16384 };
+
+#define WEIGHT FP16("1, 1, 1, 1")
+#define INT8_WEIGHT "tensor<int8, [1, 1, 1, 1]>([[[[3]]]])"
+#define CONVOLVE(statements)                                                                       \
+    FUNCTION(FP16("1, 1, 1, 32") " x", statements LET(FP16("1, 1, 1, 32") " y", CONV("x", "w")),   \
+             "y")
+
+static const mil_target_rule rule_cast_weights = {
+    {
+        .id = "perf/cast-weights",
+        .severity = MIL_NOTE,
+        .summary = "a weight is dequantized on every call",
+        .reason = "The compiler does not fold `cast`, `sub` and `mul` of a constant, so such a "
+                  "`conv` is 5 to 20 times slower than one with an fp16 weight.",
+        .evidence = "Measured in " COPY_ANE ".",
+        .bad = CONVOLVE(LET(WEIGHT " whole", CAST(INT8_WEIGHT, "fp16"))
+                            LET(WEIGHT " w", "mul(x = whole, y = fp16(0.5))")),
+        .good = CONVOLVE(LET(WEIGHT " w", "constexpr_affine_dequantize()[axis = int32(0),\n"
+                                          "        quantized_data = " INT8_WEIGHT ",\n"
+                                          "        scale = fp16(0.5), zero_point = int8(0)]")),
+    },
+    .fix = "define the weight with `constexpr_affine_dequantize`",
+    .is_direct_only = true,
+};
+
+static const mil_target_rule rule_deep_conv = {
+    {
+        .id = "perf/deep-conv",
+        .severity = MIL_NOTE,
+        .summary = "a convolution over very many channels is slow",
+        .reason = "Several convolutions over parts of the channels, added up, can be much faster. "
+                  "The threshold of 16384 is milgate's own choice.",
+        .evidence = "17408 channels ran at a quarter of peak speed, and four parts 3.8 times "
+                    "faster, in " QWEN_ANE ".",
+        .bad = DEEP_CONV(17408, 17407),
+        .good = DEEP_CONV(4352, 4351),
+    },
+    .fix = "split the input channels among several convolutions, and add their results",
+};
+
+static const mil_target_rule rule_working_set = {
+    {
+        .id = "perf/working-set",
+        .severity = MIL_NOTE,
+        .summary = "a tensor does not fit in the chip's own memory",
+        .reason =
+            "It is cut into tiles and streamed from main memory. The size is 2 MiB up to h16, "
+            "and about 4.7 MB on h17. Only with a named target, and once for each function.",
+        .evidence = "Measured on h13 and h17 in " ANE_GUIDE ".",
+        .bad = RELU(FP16("1, 2048, 1, 1024")),
+        .good = RELU(FP16("1, 2048, 1, 512")),
+        .example_options = "target=h13",
+    },
+    .fix = "if speed matters here, work on smaller pieces, such as fewer tokens at a time",
+};
+
+const mil_rule *const mil_speed_rules[] = {&rule_cast_weights.rule, &rule_deep_conv.rule,
+                                           &rule_working_set.rule, NULL};
+
+static bool is_cast_weight(const mil_target *t, const mil_operand *operand) {
+    return operand && operand->variable &&
+           t->facts[operand->variable->index].traits & MIL_IS_CAST_WEIGHT;
+}
+
+static bool casts_integer_constant(const mil_op *op) {
+    const mil_type *x = mil_tensor_argument(op, MIL_ARG_x);
+    return x && mil_dtype_is_integer(x->dtype) &&
+           mil_operand_is_constant(mil_op_operand(op, MIL_ARG_x));
+}
+
+static void check_conv(mil_target *t, const mil_op *op) {
+    const mil_type *weight = mil_tensor_argument(op, MIL_ARG_weight);
+    if (is_cast_weight(t, mil_op_operand(op, MIL_ARG_weight)))
+        mil_remark(t, &rule_cast_weights, mil_op_name_span(op),
+                   "this weight is cast from integers on every call, which is 5 to 20 times slower "
+                   "than fp16");
+    if (weight && weight->rank > 1 && weight->dims[1] > DEEP_CHANNELS)
+        mil_remark(
+            t, &rule_deep_conv, mil_op_name_span(op),
+            "this `conv` sums %lld channels; above about %d, one ran at a quarter of peak speed",
+            (long long)weight->dims[1], DEEP_CHANNELS);
+}
+
+void mil_check_speed(mil_target *t, const mil_op *op) {
+    bool yields_cast_weight = false;
+    switch (mil_op_kind_of(op)) {
+    case MIL_OP_conv: check_conv(t, op); break;
+    case MIL_OP_cast: yields_cast_weight = casts_integer_constant(op); break;
+    case MIL_OP_mul:
+    case MIL_OP_sub: yields_cast_weight = is_cast_weight(t, mil_op_operand(op, MIL_ARG_x)); break;
+    default: break;
+    }
+    if (yields_cast_weight && op->result_count)
+        t->facts[op->results[0].index].traits |= MIL_IS_CAST_WEIGHT;
+}
+
+void mil_check_working_set(mil_target *t, const mil_variable *variable) {
+    const mil_type *type = variable->type;
+    if (!t->on_chip_bytes || !mil_type_is_tensor(type))
+        return;
+    int64_t bytes = mil_port_layout_of(type->dtype, type->dims, type->rank).packed_bytes;
+    if (bytes <= t->on_chip_bytes)
+        return;
+    mil_remark(t, &rule_working_set,
+               variable->op ? mil_op_name_span(variable->op) : mil_variable_span(variable),
+               MIL_NAME " takes %lld bytes, and the target holds %lld, so it is streamed in tiles",
+               variable->name->text, (long long)bytes, (long long)t->on_chip_bytes);
+    t->on_chip_bytes = 0;
+}
