@@ -1,0 +1,33 @@
+// What `run` gives to a device and gets back, and the .npy files at either end.
+#pragma once
+
+#include "ane/outcome.h"
+#include "ast/program.h"
+#include "cli/command.h"
+#include "model/npy.h"
+
+typedef struct {
+    const char *name;
+    mil_host_tensor tensor;
+} cli_tensor;
+
+typedef MIL_VECTOR(cli_tensor) cli_tensors;
+
+typedef struct {
+    const char *function;
+    cli_tensors inputs; // one for each input, with a type and shape that the function takes
+    size_t repeat;      // at least 1
+    // The device fills these in.
+    cli_tensors outputs;        // of the last run
+    MIL_VECTOR(double) seconds; // for each run
+} cli_run;
+
+const mil_ane_shape *cli_shapes_of(mil_arena *arena, cli_tensors tensors);
+
+// Both report their own faults. The first reads every --input NAME=FILE, and holds it against the
+// function; the second writes NAME.npy for each tensor.
+bool cli_read_tensors(const cli_call *call, const mil_function *function, cli_tensors *inputs);
+bool cli_write_tensors(mil_arena *arena, const char *folder, cli_tensors tensors);
+
+// Seconds from some fixed moment.
+double cli_clock(void);
