@@ -1,0 +1,32 @@
+import fcntl
+
+import pytest
+from ane.backend import ON_MAC, Backend, relu
+
+
+@pytest.fixture
+def mac(milgate, tmp_path_factory):
+    """Apple's compiler: the real one on a Mac, and the stand-in elsewhere."""
+    return Backend(milgate, tmp_path_factory.mktemp("backend"))
+
+
+@pytest.fixture
+def device(mac):
+    """The same, where there is a Neural Engine. Tests take turns at a real one."""
+    with open(__file__) as turn:
+        if ON_MAC:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            if mac("compile", "-", stdin=relu()).returncode == 3:
+                pytest.skip("this Mac has no Neural Engine")
+        yield mac
+
+
+@pytest.fixture
+def standin(mac):
+    """For faults that only the stand-in gives on request."""
+    return mac.or_skip_on_mac()
+
+
+@pytest.fixture
+def optimised_standin(optimised, tmp_path_factory):
+    return Backend(optimised, tmp_path_factory.mktemp("backend")).or_skip_on_mac()

@@ -1,0 +1,173 @@
+// What only the stand-in can show: its counts, its ceiling, and Apple's real attributes.
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names of wrapped functions
+#include "ane/attributes.h"
+#include "ane/foundation.h"
+#include "ane/library.h"
+#include "model/path.h"
+#include "models.h"
+
+enum { CEILING = 127 };
+
+static long allocations_left = -1; // negative for no limit
+
+static bool may_allocate(void) {
+    return allocations_left < 0 || (allocations_left && allocations_left--);
+}
+
+void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size), *__wrap_realloc(void *block, size_t size);
+
+void *__wrap_malloc(size_t size) {
+    return may_allocate() ? __real_malloc(size) : NULL;
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return may_allocate() ? __real_calloc(count, size) : NULL;
+}
+
+void *__wrap_realloc(void *block, size_t size) {
+    return may_allocate() ? __real_realloc(block, size) : NULL;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void import(mil_arena *arena, const char *name, void *pointer) {
+    assert_true(mil_import_from(MIL_LIBRARY_NEURAL_ENGINE, &(mil_import){name, pointer}, 1,
+                                &(mil_outcome){.arena = arena}));
+}
+
+static long live_things(mil_arena *arena) {
+    mil_objc objc;
+    long (*count)(void);
+    import(arena, "standin_live_things", &count);
+    assert_true(mil_objc_open(&objc, &(mil_outcome){.arena = arena}));
+    mil_id pool = mil_ns_pool(&objc);
+    long things = count();
+    mil_tell(&objc, pool, "drain");
+    return things;
+}
+
+// Foundation makes some lasting objects on first use.
+static long settled_count(mil_arena *arena, void (*work)(int times)) {
+    live_things(arena);
+    work(2);
+    return live_things(arena);
+}
+
+static void a_thousand_cycles_leave_no_object(void **state) {
+    long before = settled_count(*state, cycle);
+    subject kept = checked(2, "y");
+    assert_int_equal(go_through(&kept, 2), MIL_ANE_OK);
+    assert_true(live_things(*state) > before);
+    release(&kept);
+    cycle(1000);
+    assert_int_equal(live_things(*state), before);
+}
+
+static void fail_at_each_step(int times) {
+    static const char *const faults[] = {"standin:compile:refuse", "standin:compile:nil",
+                                         "standin:load:refuse",    "standin:load:nil",
+                                         "standin:attributes:nil", "standin:port:image",
+                                         "standin:run:inference",  "standin:run:nil"};
+    for (size_t i = 0; i < (size_t)times * MIL_COUNT(faults); i++) {
+        subject made = checked(2, faults[i % MIL_COUNT(faults)]);
+        assert_in_range(go_through(&made, 2), MIL_ANE_REFUSED, MIL_ANE_NO_VERDICT);
+        release(&made);
+    }
+}
+
+static void failures_leave_nothing(void **state) {
+    long before = settled_count(*state, fail_at_each_step);
+    fail_at_each_step(3);
+    assert_int_equal(live_things(*state), before);
+    assert_int_equal(temporary_folders(*state), 0);
+}
+
+static void failed_allocations_leave_nothing(void **state) {
+    long before = settled_count(*state, cycle), limit = 0;
+    int descriptors = open_descriptors();
+    for (mil_ane_status status = MIL_ANE_NO_RESOURCE; status; limit++) {
+        subject made = checked(2, "y");
+        allocations_left = limit;
+        status = go_through(&made, 2);
+        assert_string_equal(mil_ane_error(made.model), status ? "out of memory" : "");
+        release(&made);
+        allocations_left = -1;
+    }
+    assert_true(limit > 10);
+    assert_int_equal(live_things(*state), before);
+    assert_int_equal(open_descriptors(), descriptors);
+    assert_int_equal(temporary_folders(*state), 0);
+}
+
+static void the_ceiling_is_no_verdict_and_lifts(void **state) {
+    (void)state;
+    subject all[CEILING + 1];
+    for (int i = 0; i <= CEILING; i++) {
+        all[i] = checked(2, "y");
+        assert_int_equal(go_through(&all[i], 2), i < CEILING ? MIL_ANE_OK : MIL_ANE_NO_VERDICT);
+    }
+    assert_string_equal(mil_ane_error(all[CEILING].model),
+                        "Apple failed to load the program: too many programs, or too large ones, "
+                        "are loaded on this Mac\n"
+                        "com.apple.appleneuralengine 6: Program load failure (0x50004)");
+    release(&all[0]);
+    assert_int_equal(mil_ane_load(all[CEILING].model), MIL_ANE_OK);
+    for (int i = 1; i <= CEILING; i++)
+        release(&all[i]);
+}
+
+static void reads_the_attributes_of_a_real_model(void **state) {
+    const char *data = getenv("MILGATE_DATA") ? getenv("MILGATE_DATA") : "../shared/data";
+    const char *file =
+        mil_path_join(*state, data, "model-attributes/two_procedures_image.attrs.txt");
+    if (!mil_is_file(file))
+        skip();
+    mil_id (*read_dump)(const char *file);
+    import(*state, "standin_read_attributes", &read_dump);
+    mil_objc objc;
+    mil_outcome outcome = {.arena = *state};
+    mil_procedures procedures = {0};
+    assert_true(mil_objc_open(&objc, &outcome));
+    mil_id pool = mil_ns_pool(&objc);
+    assert_true(mil_read_attributes(&objc, read_dump(file), *state, &procedures, &outcome));
+    mil_tell(&objc, pool, "drain");
+
+    assert_int_equal(procedures.count, 2);
+    for (size_t i = 0; i < procedures.count; i++) {
+        const mil_procedure *procedure = &procedures.items[i];
+        assert_string_equal(procedure->name, procedure->id == 1 ? "0@default" : "0@res_320x320");
+        assert_true(procedure->inputs.count == 1 && procedure->outputs.count == 1);
+        assert_string_equal(procedure->inputs.items->symbol, "input_tensor");
+        assert_string_equal(procedure->outputs.items->symbol, "output_tensor@output");
+        assert_int_equal(procedure->inputs.items->index, procedure->id);
+        assert_int_equal(procedure->outputs.items->index, procedure->id);
+        assert_string_equal(procedure->inputs.items->obstacle, "is an image");
+    }
+}
+
+// The strides recorded for an fp16 [1, 4, 1, 4] on real hardware.
+static void copies_through_padded_rows(void **state) {
+    (void)state;
+    const mil_layout layout = {{1, 1, 4, 1, 4}, {256, 256, 64, 64, 2}};
+    const char dense[] = "aaaaaaaabbbbbbbbccccccccdddddddd";
+    char surface[256] = {0}, back[sizeof dense] = {0};
+    assert_int_equal(mil_layout_surface_size(&layout), 16384);
+    mil_layout_write(&layout, surface, dense);
+    assert_string_equal(surface + 64, "bbbbbbbb");
+    assert_string_equal(surface + 192, "dddddddd");
+    mil_layout_read(&layout, surface, back);
+    assert_string_equal(back, dense);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(a_thousand_cycles_leave_no_object),
+        ARENA_TEST(failures_leave_nothing),
+        ARENA_TEST(failed_allocations_leave_nothing),
+        ARENA_TEST(the_ceiling_is_no_verdict_and_lifts),
+        ARENA_TEST(reads_the_attributes_of_a_real_model),
+        ARENA_TEST(copies_through_padded_rows),
+    };
+    return cmocka_run_group_tests(tests, enter_own_tmpdir, leave_own_tmpdir);
+}

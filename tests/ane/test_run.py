@@ -1,0 +1,211 @@
+import math
+import re
+import subprocess
+
+import pytest
+from ane.backend import (
+    TENSOR,
+    function,
+    load,
+    program,
+    relu,
+    save,
+    statement,
+    with_weights,
+    write,
+    write_weights,
+)
+
+SHAPE = [1, 2, 1, 3]
+X = [-2, -1, 0, 1, 2, 3]
+
+
+def run(backend, folder, text, inputs, *flags, **options):
+    """Each input is the arguments of `save`."""
+    for name, tensor in inputs.items():
+        flags += ("--input", f"{name}={save(folder / f'{name}.npy', *tensor)}")
+    path = write(folder / "k.mil", text)
+    return backend("run", path, "--output", folder / "out", *flags, **options)
+
+
+def outputs(done, folder):
+    assert done.returncode == 0, done.stderr
+    return {path.stem: load(path) for path in (folder / "out").iterdir()}
+
+
+@pytest.mark.parametrize("shape", [[5], [3, 33], [2, 3, 5], [2, 3, 2, 40], [2, 2, 3, 2, 3]])
+def test_ports_are_bound_by_name_through_padded_rows(device, tmp_path, shape):
+    type_ = f"tensor<fp16, {shape}>"
+    body = statement(type_, "y", "sub(x = b, y = z)") + statement(type_, "y2", "add(x = y, y = a)")
+    text = program(
+        function("main", f"{type_} b, {type_} z, {type_} unused, {type_} a", body, "y, y2")
+    )
+    b = list(range(math.prod(shape)))
+    inputs = {"a": [1000] * len(b), "unused": b, "z": [2 * n for n in b], "b": b}
+    done = run(device, tmp_path, text, {name: (shape, data) for name, data in inputs.items()})
+    assert outputs(done, tmp_path) == {
+        "y": (shape, [-n for n in b]),
+        "y2": (shape, [1000 - n for n in b]),
+    }
+    assert done.stdout == f"y: fp16 {shape}\ny2: fp16 {shape}\n"
+
+
+def test_any_function_of_several(device, tmp_path):
+    text = program(
+        *(
+            function(name, f"{TENSOR} x", statement(TENSOR, "y", call), "y")
+            for name, call in [("step", "relu(x = x)"), ("step_two", "mul(x = x, y = x)")]
+        )
+    )
+    for name, expected in [("step", [0, 0, 0, 1, 2, 3]), ("step_two", [4, 1, 0, 1, 4, 9])]:
+        done = run(device, tmp_path, text, {"x": (SHAPE, X)}, "--function", name)
+        assert outputs(done, tmp_path) == {"y": (SHAPE, expected)}
+    done = run(device, tmp_path, text, {"x": (SHAPE, X)})
+    assert done.returncode == 2
+    assert "no function `main`; the program has `step` and `step_two`" in done.stderr
+
+
+def flexible(name, call, label=None):
+    shapes = "dict<string, tensor<int32, [?]>>"
+    attribute = (
+        f"[FlexibleShapeInformation = tuple<tuple<string, {shapes}>, "
+        f'tuple<string, dict<string, {shapes}>>>((("DefaultShapes", {{{{"x", [1, 2, 1, 3]}}}}), '
+        '("EnumeratedShapes", {{"a", {{"x", [1, 2, 1, 3]}}}, {"b", {{"x", [1, 3, 1, 2]}}}, '
+        '{"c", {{"x", [1, 1, 1, 2]}}}})))]'
+    )
+    type_ = "tensor<fp16, [1, ?, 1, ?]>"
+    return function(name, f"{type_} x", statement(type_, "y", call, label), "y", attribute)
+
+
+@pytest.mark.parametrize("shape", [[1, 2, 1, 3], [1, 3, 1, 2], [1, 1, 1, 2]])
+def test_the_inputs_choose_among_enumerated_shapes(device, tmp_path, shape):
+    text = program(flexible("main_other", "relu(x = x)"), flexible("main", "add(x = x, y = x)"))
+    x = X[: math.prod(shape)]
+    done = run(device, tmp_path, text, {"x": (shape, x)})
+    assert outputs(done, tmp_path) == {"y": (shape, [2 * n for n in x])}
+
+
+def test_variants_are_never_guessed(standin, tmp_path):
+    inputs = {"x": ([1, 3, 1, 2], X)}
+    opaque = flexible("main", "identity(x = x)", "standin:names:opaque")
+    assert outputs(run(standin, tmp_path, program(opaque), inputs), tmp_path) == {"y": inputs["x"]}
+
+    done = run(standin, tmp_path, program(opaque, flexible("twin", "relu(x = x)")), inputs)
+    assert done.returncode == 5
+    assert "both fit `main`" in done.stderr
+
+    text = program(flexible("main", "relu(x = x)", "standin:names:default-only"))
+    done = run(standin, tmp_path, text, inputs)
+    assert done.returncode == 5
+    assert "[1, 1, 2, 1, 3], not those of [1, 3, 1, 2]" in done.stderr
+
+
+def test_changed_weights_never_meet_a_stale_binary(device, tmp_path):
+    for value in [10, 20]:
+        write_weights(tmp_path / "w.bin", value)
+        text = "// a comment\n" + with_weights("@model_path/../w.bin")
+        done = run(device, tmp_path / "model", text, {"x": (SHAPE, X)})
+        assert outputs(done, tmp_path / "model") == {"y": (SHAPE, [n + value for n in X])}
+
+
+def test_other_types_and_scalar_parameters(standin, tmp_path):
+    wide = "tensor<fp32, [1, 2, 1, 3]>"
+    body = statement("fp32", "k", 'cast(dtype = string("fp32"), x = n)')
+    body += statement(wide, "y", "mul(x = x, y = k)")
+    text = program(function("main", f"int32 n, {wide} x", body, "y"))
+    inputs = {"x": (SHAPE, X, "<f4"), "n": ([], [70000], "<i4")}
+    done = run(standin, tmp_path, text, inputs, "--ignore", "ane/")
+    assert outputs(done, tmp_path) == {"y": (SHAPE, [70000 * n for n in X])}
+
+
+def test_repeat_reports_latency(standin, tmp_path):
+    done = run(standin, tmp_path, relu(), {"x": (SHAPE, X)}, "--repeat", "7")
+    times = re.search(r"7 runs: median (\S+) ms, fastest (\S+) ms, slowest (\S+) ms", done.stdout)
+    median, fastest, slowest = map(float, times.groups())
+    assert fastest <= median <= slowest
+    assert standin.calls() == ["compile", "load", *["run"] * 7, "unload", "purge"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flags", "words"),
+    [
+        ({"z": (SHAPE, X)}, [], "`main` has no input `z`; it takes `x`"),
+        ({}, [], "input `x` is missing; give it as --input x=FILE.npy, holding fp16 [1, 2, 1, 3]"),
+        ({"x": (SHAPE, X, "<f4")}, [], "input `x` must be fp16, but `x.npy` holds fp32"),
+        ({"x": ([2, 3], X)}, [], "input `x` has the shape [2, 3], but must be [1, 2, 1, 3]"),
+        ({"x": (SHAPE, X[:5])}, [], "its shape needs 12 bytes of data, but it has 10"),
+        ({"x": (SHAPE, X)}, ["--input", "x=x.npy"], "input `x` is given twice"),
+        ({}, ["--input", "x.npy"], "--input takes NAME=FILE.npy"),
+        ({}, ["--repeat", "0"], "--repeat takes a number"),
+    ],
+)
+def test_a_wrong_input_is_named_on_any_machine(milgate, tmp_path, inputs, flags, words):
+    done = run(milgate, tmp_path, relu(), inputs, *flags, cwd=tmp_path)
+    assert done.returncode == 2
+    assert words in done.stderr.replace(f"{tmp_path}/", "")
+
+
+def test_a_shape_that_is_not_enumerated(milgate, tmp_path):
+    done = run(
+        milgate, tmp_path, program(flexible("main", "relu(x = x)")), {"x": ([1, 6, 1, 1], X)}
+    )
+    assert done.returncode == 2
+    assert (
+        "`main` does not take `x [1, 6, 1, 1]`; its enumerated shapes are `x [1, 2, 1, 3]`, "
+        "`x [1, 3, 1, 2]` and `x [1, 1, 1, 2]`"
+    ) in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [
+        ("attributes:nil", 5, "no NSDictionary under `ANEFModelDescription`"),
+        ("attributes:no-symbols", 5, "names nothing in `kANEFModelOutputSymbolsArrayKey`"),
+        ("port:nameless", 5, "`LiveInputList` has no entry for `x`"),
+        ("port:image", 5, "port `x`: it is an image"),
+        ("port:interleaved", 5, "has an `Interleave` of 4"),
+        ("port:fp32", 5, "holds fp32, but is declared as fp16"),
+        ("port:overlapping", 5, "strides that do not fit"),
+        ("port:huge", 5, "strides that do not fit"),
+        ("port:narrow", 5, "[1, 1, 2, 1, 1], not those of [1, 2, 1, 3]"),
+        ("port:mistyped", 5, "no usable `RowStride`"),
+        ("run:inference", 4, "more than 127 inputs and outputs"),
+        ("run:nil", 5, "gave no error"),
+    ],
+)
+def test_surprises_are_named_and_the_model_unloaded(standin, tmp_path, fault, status, words):
+    done = run(standin, tmp_path, relu(fault), {"x": (SHAPE, X)})
+    assert (done.returncode, done.stdout) == (status, "")
+    assert words in done.stderr
+    assert standin.calls()[-2:] == ["unload", "purge"]
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_crash_while_running(standin, tmp_path):
+    done = run(standin, tmp_path, relu("run:abort"), {"x": (SHAPE, X)})
+    assert done.returncode == 5
+    assert "crashed while running" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("machine", "fault"), [("short-request", None), ("short-rows", None), ("", "port:no-symbol")]
+)
+def test_fallbacks(standin, tmp_path, machine, fault):
+    done = run(standin, tmp_path, relu(fault), {"x": (SHAPE, X)}, env={"STANDIN_MACHINE": machine})
+    assert outputs(done, tmp_path) == {"y": (SHAPE, [0, 0, 0, 1, 2, 3])}
+
+
+def test_no_surface(standin, tmp_path):
+    done = run(standin, tmp_path, relu(), {"x": (SHAPE, X)}, env={"STANDIN_MACHINE": "no-surfaces"})
+    assert done.returncode == 5
+    assert "`IOSurfaceCreate` gave no surface of 16384 bytes" in done.stderr
+
+
+def test_the_example(device):
+    example = device.command.build / "tests" / "ane" / "run_on_ane"
+    assert subprocess.check_output([example], text=True).splitlines() == [
+        "input a: fp16 1x2x1x2, 8 bytes",
+        "input b: fp16 1x2x1x2, 8 bytes",
+        "output gap: fp16 1x2x1x2, 8 bytes",
+        "gap = 3C00 4000 4200 4400",
+    ]
