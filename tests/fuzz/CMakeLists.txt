@@ -1,7 +1,7 @@
 # Each NAME_fuzzer.c is a libFuzzer target. In any other build it becomes a test that replays the
 # inputs in cases/NAME, which once found faults, and the corpus.
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.c)
-add_library(fuzz_support OBJECT scratch_file.c)
+add_library(fuzz_support OBJECT checks.c scratch_file.c)
 target_link_libraries(fuzz_support PUBLIC milgate_settings milgate_static)
 add_library(fuzz_replay OBJECT replay.c)
 target_link_libraries(fuzz_replay PUBLIC milgate_settings)

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "ast/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,3 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 // Writes a file of this name in a folder that is removed at exit. The path lasts until the next
 // call.
 const char *scratch_file(const char *name, const uint8_t *data, size_t size);
+
+// Checks a program and frees it. Every report must render, and every finding lie within the text.
+void check_and_free(mil_program *program, const char *route, const char *targets);
+// Calls `work` with a NUL-terminated copy of the input, in an arena that is then freed.
+void with_copy(const uint8_t *data, size_t size, void (*work)(mil_arena *arena, mil_text bytes));
