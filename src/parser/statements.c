@@ -113,6 +113,9 @@ mil_mark mil_on_binding(mil_parser *p, mil_span name, const mil_value *value) {
 
 mil_attributes mil_on_attributes(mil_parser *p, mil_mark first) {
     size_t count = p->bindings.count - first;
+    if (count > MIL_MAX_ATTRIBUTES)
+        mil_exceed(p, p->previous.span, "the number of attributes in this list",
+                   MIL_MAX_ATTRIBUTES);
     mil_attribute *attributes = MIL_NEW(p->program->arena, mil_attribute, count);
     p->list_serial++;
     for (size_t i = 0; i < count; i++) {

@@ -15,6 +15,7 @@ OVER_A_LIMIT = {
     "type": program(inputs=f"{'tuple<' * DEEP}fp16{'>' * DEEP} y"),
     "blocks": program("f() {" * DEEP + "} -> ();" * DEEP),
     "attributes": program(inputs="tensor<fp16, [], [a = " * DEEP),
+    "attribute list": program(f"f()[{', '.join(f'a{i} = int32(1)' for i in range(1001))}];"),
     "rank": program(inputs=f"tensor<fp16, [{', '.join('1' * 33)}]> y"),
     "name": program(inputs=f"fp16 {'y' * 5000}"),
 }
