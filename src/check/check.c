@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "check/checker.h"
+#include "check/sieve.h"
 #include "check/silence.h"
 #include "check/weights.h"
 #include "parser/rules.h"
@@ -97,9 +98,11 @@ static void check(void *context) {
         .scratch = mil_arena_child(result->arena),
     };
     mil_install_silencer(&checker);
+    mil_start_sieve(&checker);
     mil_diagnostics_merge(checker.diagnostics, &result->program->diagnostics);
     if (!mil_diagnostics_count(checker.diagnostics, MIL_ERROR, "input/"))
         run_passes(&checker);
+    mil_finish_sieve(&checker);
     checker.diagnostics->is_silenced = NULL;
     locate_findings(result, checker.scratch);
     result->verdict = mil_verdict_of(checker.diagnostics);

@@ -25,6 +25,9 @@ struct mil_options {
     bool allow_unknown_ops; // they are noted as not checked
     const mil_rule *ignored[MIL_MAX_RULES];
     size_t ignored_count;
+    // Optional: the findings that it says true to are taken out; see check/sieve.h.
+    bool (*sieve)(void *context, const mil_program *program, const mil_diagnostic *finding);
+    void *sieve_context;
     char error[256];
 };
 

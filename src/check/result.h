@@ -12,8 +12,9 @@ struct mil_result {
     mil_arena *arena;
     const mil_program *program;
     mil_options options;
-    mil_route route;             // the one taken
-    mil_diagnostics diagnostics; // located, and in the order of the text
+    mil_route route;                    // the one taken
+    mil_diagnostics diagnostics;        // located, and in the order of the text
+    MIL_VECTOR(mil_diagnostic *) taken; // by options.sieve; neither located nor sorted
     mil_verdict verdict;
     mil_pass pass;
 };

@@ -11,7 +11,7 @@ typedef struct {
     size_t index;
     mil_arena *arena;
     void *product;
-    bool done;
+    bool done, is_delivered;
 } item;
 
 typedef struct {
@@ -28,9 +28,24 @@ static void work_on(void *context) {
     it->product = it->batch->work(it->batch->context, it->index, it->arena);
 }
 
-static void deliver(void *context) {
+static void hand_over(void *context) {
     item *it = context;
     it->batch->deliver(it->batch->context, it->index, it->product, it->arena);
+}
+
+// The kept arena must fail into this thread's stack, not its owner's. Failure of the item's arena
+// must not jump over that guard, hence the inner run.
+static void hand_over_guarded(void *context) {
+    item *it = context;
+    it->is_delivered = mil_arena_run(it->arena, hand_over, it);
+}
+
+static bool deliver(item *it) {
+    if (it->batch->kept)
+        mil_arena_run(it->batch->kept, hand_over_guarded, it);
+    else
+        hand_over_guarded(it);
+    return it->is_delivered;
 }
 
 // Called with the lock held. Whoever finishes the next item in line delivers it, and its
@@ -41,7 +56,7 @@ static void deliver_finished(queue *q) {
     q->is_delivering = true;
     for (item *it; !q->failed && (it = &q->window[q->delivered % q->window_size])->done;) {
         pthread_mutex_unlock(&q->lock);
-        bool had_memory = mil_arena_run(it->arena, deliver, it);
+        bool had_memory = deliver(it);
         mil_arena_free(it->arena);
         pthread_mutex_lock(&q->lock);
         *it = (item){0};

@@ -12,6 +12,8 @@ typedef struct {
     void *(*work)(void *context, size_t index, mil_arena *arena);
     // For one item at a time, in order, also under mil_arena_run; afterwards the arena is freed.
     void (*deliver)(void *context, size_t index, void *product, mil_arena *arena);
+    // Optional: an arena that `deliver` may allocate from, and that nothing else uses meanwhile.
+    mil_arena *kept;
 } cli_batch;
 
 // False if memory ran out.

@@ -39,6 +39,10 @@ const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command) {
         MIL_PUSH(
             arena, flags,
             (cli_flag){"files-from", "FILE", "read paths from a file, one a line; - for stdin"});
+        MIL_PUSH(
+            arena, flags,
+            (cli_flag){"exclude", "LIST",
+                       "names that a search of a folder passes over, such as build,'*.bad.mil'"});
         MIL_PUSH(arena, flags, (cli_flag){"jobs", "N", "threads to use (default: all cores)", 'j'});
     }
     if (command->shared_flags & CLI_CHECK_OPTIONS) {
@@ -63,6 +67,20 @@ const char *cli_value(const cli_call *call, const char *name) {
     return setting ? setting->value : NULL;
 }
 
+mil_strings cli_values(const cli_call *call, const char *name) {
+    mil_strings values = {0};
+    for (size_t i = 0; i < call->settings.count; i++) {
+        if (strcmp(call->settings.items[i].name, name) != 0)
+            continue;
+        mil_text list = mil_text_of(call->settings.items[i].value);
+        for (mil_text value; mil_text_split(&list, ',', &value);) {
+            value = mil_text_trim(value);
+            MIL_PUSH(call->arena, values, mil_arena_string(call->arena, value.data, value.length));
+        }
+    }
+    return values;
+}
+
 const char *cli_origin(const cli_call *call, const char *name) {
     const cli_setting *setting = last_setting(call, name);
     return setting && setting->file
@@ -72,9 +90,14 @@ const char *cli_origin(const cli_call *call, const char *name) {
 
 int cli_choice(const cli_call *call, const char *name, const char *const *choices) {
     const char *value = cli_value(call, name);
+    return value ? cli_index_of(call, name, value, choices) : 0;
+}
+
+int cli_index_of(const cli_call *call, const char *name, const char *value,
+                 const char *const *choices) {
     size_t count = 0;
     for (; choices[count]; count++)
-        if (!value || strcmp(value, choices[count]) == 0)
+        if (strcmp(value, choices[count]) == 0)
             return (int)count;
     mil_buffer list = {.arena = call->arena};
     for (size_t i = 0; i < count; i++) {

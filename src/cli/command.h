@@ -24,7 +24,7 @@ typedef struct {
 // Flags that several commands share.
 enum {
     CLI_CHECK_OPTIONS = 1, // mil_option_table, --config, --no-config
-    CLI_MANY_PATHS = 2,    // --files-from, --jobs
+    CLI_MANY_PATHS = 2,    // --files-from, --exclude, --jobs
 };
 
 typedef struct cli_call cli_call;
@@ -66,8 +66,13 @@ const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command);
 
 // The last value given for a flag, or NULL.
 const char *cli_value(const cli_call *call, const char *name);
-// Where that value was given, for a message: "--jobs", or "path:line: jobs".
+// All the values given for a flag, split at commas.
+mil_strings cli_values(const cli_call *call, const char *name);
+// Where the last value was given, for a message: "--jobs", or "path:line: jobs".
 const char *cli_origin(const cli_call *call, const char *name);
 // The index in `choices`, which ends with NULL, of a flag's value; 0 if it was not given. Reports
 // any other value, and returns -1.
 int cli_choice(const cli_call *call, const char *name, const char *const *choices);
+// The same for one of the flag's values.
+int cli_index_of(const cli_call *call, const char *name, const char *value,
+                 const char *const *choices);

@@ -5,10 +5,10 @@
 
 #include "base/limits.h"
 #include "cli/output.h"
-#include "model/discover.h"
-#include "model/encoding.h"
+#include "cli/search.h"
 #include "model/file.h"
 #include "model/load.h"
+#include "model/path_list.h"
 #include "report/full.h"
 
 // `-`, and the pipes that a shell makes for <(…). Any other pipe might never be written to.
@@ -28,13 +28,6 @@ mil_program *cli_load(const char *path) {
     return program;
 }
 
-static void add_path(mil_arena *arena, const char *path, mil_strings *paths) {
-    if (strcmp(path, "-") == 0)
-        MIL_PUSH(arena, *paths, path);
-    else
-        mil_discover(arena, path, paths);
-}
-
 static bool add_listed_paths(mil_arena *arena, const char *list, mil_strings *paths) {
     mil_text bytes;
     int stream = stream_for(list);
@@ -44,36 +37,80 @@ static bool add_listed_paths(mil_arena *arena, const char *list, mil_strings *pa
         close(stream);
     if (error)
         return !cli_complain(arena, "cannot read `%s`: %s", list, mil_error_text(arena, error));
-    mil_source text;
-    if (!mil_decode_text(arena, bytes, &text) || strlen(text.text) != text.length)
-        return !cli_complain(arena, "`%s` is not a text file with one path on each line", list);
-    for (const char *line = text.text; *line; line += strspn(line, "\r\n")) {
-        mil_text path = {line, strcspn(line, "\r\n")};
-        line += path.length;
-        const char *name = mil_arena_string(arena, path.data, path.length);
-        path = mil_text_trim(path);
-        // Spaces round a path are a slip, unless a file really has them.
-        if (path.length && access(name, F_OK))
-            name = mil_arena_string(arena, path.data, path.length);
-        if (path.length)
-            add_path(arena, name, paths);
+    const char *fault = mil_parse_path_list(arena, bytes, paths);
+    if (fault)
+        cli_complain(arena, "`%s` should list one path on each line, but %s", list, fault);
+    return !fault;
+}
+
+static bool gather_named_paths(cli_call *call, mil_strings *named) {
+    for (size_t i = 0; i < call->operands.count; i++)
+        MIL_PUSH(call->arena, *named, call->operands.items[i]);
+    size_t stdin_uses = 0;
+    for (size_t i = 0; i < call->settings.count; i++) {
+        cli_setting setting = call->settings.items[i];
+        if (strcmp(setting.name, "files-from") != 0)
+            continue;
+        stdin_uses += strcmp(setting.value, "-") == 0;
+        if (!add_listed_paths(call->arena, setting.value, named))
+            return false;
+    }
+    for (size_t i = 0; i < named->count; i++)
+        stdin_uses += strcmp(named->items[i], "-") == 0;
+    if (stdin_uses > 1)
+        return !cli_complain(call->arena, "`-` is given twice, and stdin can be read only once");
+    if (!named->count && cli_value(call, "files-from"))
+        cli_complain(call->arena, "`%s` lists no path", cli_value(call, "files-from"));
+    else if (!named->count)
+        cli_complain(call->arena, "%s needs a path; see `milgate %s --help`", call->command->name,
+                     call->command->name);
+    return named->count;
+}
+
+static void add_folder(cli_call *call, const char *folder, mil_strings *paths,
+                       mil_unlisted_folders *unlisted) {
+    size_t before = paths->count;
+    mil_found found = cli_search(call, folder);
+    for (size_t i = 0; i < found.programs.count; i++)
+        MIL_PUSH(call->arena, *paths, found.programs.items[i]);
+    for (size_t i = 0; i < found.unlisted.count; i++) {
+        if (unlisted)
+            MIL_PUSH(call->arena, *unlisted, found.unlisted.items[i]);
+        else
+            MIL_PUSH(call->arena, *paths, found.unlisted.items[i].path);
+    }
+    if (paths->count == before)
+        MIL_PUSH(call->arena, *paths, folder);
+}
+
+static bool find_paths(cli_call *call, mil_strings *paths, mil_unlisted_folders *unlisted) {
+    mil_strings named = {0};
+    if (!gather_named_paths(call, &named))
+        return false;
+    for (size_t i = 0; i < named.count; i++) {
+        const char *path = named.items[i];
+        if (strcmp(path, "-") != 0 && mil_is_plain_folder(path))
+            add_folder(call, path, paths, unlisted);
+        else
+            MIL_PUSH(call->arena, *paths, path);
     }
     return true;
 }
 
 bool cli_find_inputs(cli_call *call, mil_strings *paths) {
-    for (size_t i = 0; i < call->operands.count; i++)
-        add_path(call->arena, call->operands.items[i], paths);
-    for (size_t i = 0; i < call->settings.count; i++)
-        if (strcmp(call->settings.items[i].name, "files-from") == 0 &&
-            !add_listed_paths(call->arena, call->settings.items[i].value, paths))
-            return false;
-    if (!paths->count && cli_value(call, "files-from"))
-        cli_complain(call->arena, "`%s` lists no path", cli_value(call, "files-from"));
-    else if (!paths->count)
-        cli_complain(call->arena, "%s needs a path; see `milgate %s --help`", call->command->name,
-                     call->command->name);
-    return paths->count;
+    return find_paths(call, paths, NULL);
+}
+
+bool cli_find_corpus(cli_call *call, mil_strings *paths, mil_unlisted_folders *unlisted) {
+    if (!find_paths(call, paths, unlisted))
+        return false;
+    mil_drop_repeated_programs(call->arena, paths);
+    if (unlisted->count)
+        cli_complain(call->arena, "%zu folder%s could not be searched, %s `%s`: %s",
+                     unlisted->count, mil_plural(unlisted->count),
+                     unlisted->count > 1 ? "such as" : "namely", unlisted->items[0].path,
+                     mil_error_text(call->arena, unlisted->items[0].error));
+    return true;
 }
 
 cli_status cli_report_unparsed(cli_call *call, const mil_program *program) {

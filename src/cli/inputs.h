@@ -3,10 +3,15 @@
 
 #include "ast/program.h"
 #include "cli/command.h"
+#include "model/discover.h"
 
 // The operands and the lines of --files-from, with folders searched. Reports its own faults, and
-// that there is no path at all.
+// that there is no path at all. A folder that has no program, or cannot be listed, is among the
+// paths, so that loading it reports the fault.
 bool cli_find_inputs(cli_call *call, mil_strings *paths);
+// The same for a survey. Each program comes once, and folders within that cannot be listed are set
+// apart, with a word on stderr.
+bool cli_find_corpus(cli_call *call, mil_strings *paths, mil_unlisted_folders *unlisted);
 
 // Loads a path, `-` or a pipe. NULL if memory ran out.
 mil_program *cli_load(const char *path);

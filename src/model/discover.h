@@ -1,9 +1,40 @@
-// Finding programs in a tree of folders.
+// Finding programs in a tree of folders. A search goes in rounds: the caller lists the round's
+// folders, on as many threads as it likes, and hands the listings back in order. So the outcome
+// does not depend on timing.
 #pragma once
 
 #include "base/vector.h"
 
-// Appends what `path` stands for: itself, or for a plain folder every .mil, .mlmodelc, .mlpackage
-// and .mlmodel below it, in byte order. A folder that has none, or cannot be listed, is appended
-// itself, so that loading it reports the fault.
-void mil_discover(mil_arena *arena, const char *path, mil_strings *found);
+typedef struct mil_search mil_search;
+typedef struct mil_listing mil_listing;
+
+typedef struct {
+    const char *path;
+    int error;
+} mil_unlisted;
+
+typedef MIL_VECTOR(mil_unlisted) mil_unlisted_folders;
+
+typedef struct {
+    // Every .mil, .mlmodelc, .mlpackage and .mlmodel, in the byte order of each folder's names.
+    // A folder that links lead to as well counts once, under its own path if that is in the tree.
+    mil_strings programs;
+    mil_unlisted_folders unlisted; // folders that could not be read, in the same order
+} mil_found;
+
+// Whether the path is a folder to search, and not itself a program.
+bool mil_is_plain_folder(const char *path);
+
+// `excluded` holds shell patterns for the last components of a path: `build`, `tests/*.bad.mil`.
+mil_search *mil_search_new(mil_arena *arena, const char *root, mil_strings excluded);
+// Starts a round, and returns how many folders it has; 0 at the end.
+size_t mil_search_next_round(mil_search *search);
+// On any thread, with an arena of the caller's.
+mil_listing *mil_search_list(const mil_search *search, size_t index, mil_arena *arena);
+// Allocates from the search's arena.
+void mil_search_take(mil_search *search, const mil_listing *listing);
+mil_found mil_search_finish(mil_search *search);
+
+// Keeps the first of the paths that name one program, as `m.mlmodelc` and `./m.mlmodelc/model.mil`
+// do.
+void mil_drop_repeated_programs(mil_arena *arena, mil_strings *paths);

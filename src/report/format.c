@@ -1,6 +1,11 @@
 #include "report/format.h"
 
-const mil_format *const mil_formats[] = {&mil_format_full, &mil_format_concise, &mil_format_json,
+const mil_format *const mil_formats[] = {&mil_format_full,
+                                         &mil_format_concise,
+                                         &mil_format_json,
+                                         &mil_format_sarif,
+                                         &mil_format_github,
+                                         &mil_format_junit,
                                          NULL};
 
 const mil_format *mil_format_named(const char *name) {

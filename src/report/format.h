@@ -29,7 +29,8 @@ typedef struct {
     void (*end)(mil_buffer *out, const mil_totals *totals, mil_style style);
 } mil_format;
 
-extern const mil_format mil_format_full, mil_format_concise, mil_format_json;
+extern const mil_format mil_format_full, mil_format_concise, mil_format_json, mil_format_sarif,
+    mil_format_github, mil_format_junit;
 
 // The default comes first; ends with NULL.
 extern const mil_format *const mil_formats[];

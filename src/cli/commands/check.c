@@ -1,4 +1,5 @@
 // milgate check
+#include "cli/baseline.h"
 #include "cli/batch.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
@@ -8,7 +9,7 @@ typedef struct {
     const cli_call *call;
     const mil_format *format;
     mil_strings paths;
-    // Touched only on delivery.
+    cli_baseline baseline; // its news is touched only on delivery, like what follows
     mil_totals totals;
     bool has_output;
 } checking;
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     mil_buffer text;
     mil_totals totals;
+    cli_baseline_news news;
 } report;
 
 static void separate(const checking *job, mil_buffer *out, bool follows_output) {
@@ -24,9 +26,8 @@ static void separate(const checking *job, mil_buffer *out, bool follows_output) 
 }
 
 static void report_program(const checking *job, const mil_program *program, report *out) {
-    mil_result *result = mil_check(program, &job->call->options);
-    if (!result)
-        mil_arena_fail(out->text.arena);
+    mil_result *result = cli_baseline_check(&job->baseline, program, job->call->options,
+                                            out->text.arena, &out->news);
     mil_buffer part = {.arena = out->text.arena};
     job->format->program(&part, result, (mil_style){.color = job->call->color});
     separate(job, &out->text, part.length && out->text.length);
@@ -58,6 +59,7 @@ static void deliver(void *context, size_t index, void *product, mil_arena *arena
     cli_flush(&separator);
     cli_flush(&finished->text);
     mil_totals_merge(&job->totals, &finished->totals);
+    cli_baseline_learn(&job->baseline, job->call->arena, &finished->news);
 }
 
 static const mil_format *chosen_format(const cli_call *call) {
@@ -71,26 +73,31 @@ static const mil_format *chosen_format(const cli_call *call) {
 
 static cli_status run(cli_call *call) {
     checking job = {.call = call, .format = chosen_format(call)};
-    if (!job.format || !cli_find_inputs(call, &job.paths))
+    if (!job.format || !cli_baseline_open(call, &job.baseline) ||
+        !cli_find_inputs(call, &job.paths))
         return CLI_BAD_USAGE;
 
     mil_buffer out = {.arena = call->arena};
     if (job.format->begin)
         job.format->begin(&out);
     cli_flush(&out);
-    if (!cli_run_batch(&(cli_batch){job.paths.count, call->jobs, &job, check_path, deliver}))
+    if (!cli_run_batch(
+            &(cli_batch){job.paths.count, call->jobs, &job, check_path, deliver, call->arena}))
         mil_arena_fail(call->arena);
     if (job.format->end)
         job.format->end(&out, &job.totals, (mil_style){.color = call->color});
     cli_flush(&out);
 
-    if (job.totals.verdicts[MIL_UNREADABLE])
+    if (!cli_baseline_close(call, &job.baseline) || job.totals.verdicts[MIL_UNREADABLE])
         return CLI_BAD_USAGE;
     return job.totals.failed ? CLI_FOUND_ERRORS : CLI_OK;
 }
 
 static const cli_flag flags[] = {
-    {"format", "FORMAT", "full (the default), concise or json"},
+    {"format", "FORMAT", "full (the default), concise, json, sarif, github or junit"},
+    {"baseline", "FILE", "accept the findings that the file lists, and fail only on new ones"},
+    {"write-baseline", "FILE", "accept today's findings, and list them in the file"},
+    {"no-baseline", NULL, "use no baseline, whatever .milgaterc says"},
     {0},
 };
 

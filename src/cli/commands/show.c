@@ -1,7 +1,9 @@
 // milgate show
 #include "ast/printer.h"
+#include "check/sieve.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "report/dot.h"
 #include "report/tree_json.h"
 
 static void put_text(mil_buffer *out, const mil_program *program) {
@@ -13,10 +15,18 @@ static void put_text(mil_buffer *out, const mil_program *program) {
     mil_print_program(out, program);
 }
 
+static void put_graph(mil_buffer *out, const mil_program *program, mil_options options) {
+    options.sieve = mil_sieve_overflow;
+    mil_result *result = mil_check(program, &options);
+    if (!result)
+        mil_arena_fail(out->arena);
+    mil_put_graph(out, result);
+    mil_result_free(result);
+}
+
 static cli_status run(cli_call *call) {
-    static const char *const formats[] = {"text", "json", NULL};
-    static void (*const printers[])(mil_buffer *, const mil_program *) = {put_text,
-                                                                          mil_put_tree_json};
+    enum { TEXT, JSON, DOT };
+    static const char *const formats[] = {[TEXT] = "text", [JSON] = "json", [DOT] = "dot", NULL};
     int format = cli_choice(call, "format", formats);
     cli_status status = CLI_BAD_USAGE;
     mil_program *program = format < 0 ? NULL : cli_load_whole(call, &status);
@@ -24,7 +34,11 @@ static cli_status run(cli_call *call) {
         return status;
     mil_buffer out = {.arena = call->arena};
     for (const mil_program *stage = program; stage; stage = stage->next_stage) {
-        printers[format](&out, stage);
+        switch (format) {
+        case TEXT: put_text(&out, stage); break;
+        case JSON: mil_put_tree_json(&out, stage); break;
+        default: put_graph(&out, stage, call->options);
+        }
         mil_put_char(&out, '\n');
         cli_flush(&out);
     }
@@ -33,7 +47,7 @@ static cli_status run(cli_call *call) {
 }
 
 static const cli_flag flags[] = {
-    {"format", "FORMAT", "text (the default), or json for the tree"},
+    {"format", "FORMAT", "text (the default), json for the tree, or dot for the graph"},
     {0},
 };
 
@@ -43,8 +57,11 @@ const cli_command cli_command_show = {
     .summary = "print a program as Apple's compiler would write it",
     .details =
         "Prints a program as Apple's compiler would write it: names sorted, floats in\n"
-        "hexadecimal, no comments. For a package, diagnostics refer to the lines of this text.",
+        "hexadecimal, no comments. For a package, diagnostics refer to the lines of this text.\n\n"
+        "The graph marks what `milgate check` finds, with the same options:\n\n"
+        "  milgate show --format dot model.mil | dot -Tsvg > model.svg",
     .flags = flags,
+    .shared_flags = CLI_CHECK_OPTIONS,
     .help_order = 60,
     .run = run,
 };

@@ -1,0 +1,130 @@
+// milgate classify
+#include "cli/batch.h"
+#include "cli/classify/filter.h"
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "model/path_list.h"
+#include "report/survey/survey.h"
+
+typedef struct {
+    mil_options options;
+    mil_row_options row_options;
+    cli_filter filter;
+    mil_strings paths;
+    // Touched only on delivery.
+    mil_survey survey;
+    cli_progress progress;
+} classifying;
+
+// The filter chooses programs; the rows of a program's functions come and go with it.
+static void classify_program(const classifying *job, const mil_program *program, mil_rows *rows,
+                             mil_arena *arena) {
+    mil_result *result = mil_check(program, &job->options);
+    if (!result)
+        mil_arena_fail(arena);
+    size_t first = rows->count;
+    mil_add_rows(arena, rows, result, job->row_options);
+    if (!cli_filter_admits(&job->filter, &rows->items[first]))
+        rows->count = first;
+    mil_result_free(result);
+}
+
+static void *classify_path(void *context, size_t index, mil_arena *arena) {
+    const classifying *job = context;
+    mil_rows *rows = MIL_NEW(arena, mil_rows, 1);
+    mil_program *program = cli_load(job->paths.items[index]);
+    if (!program)
+        mil_arena_fail(arena);
+    for (const mil_program *stage = program; stage; stage = stage->next_stage)
+        classify_program(job, stage, rows, arena);
+    mil_program_free(program);
+    return rows;
+}
+
+static void deliver(void *context, size_t index, void *product, mil_arena *arena) {
+    (void)arena;
+    classifying *job = context;
+    const mil_rows *rows = product;
+    mil_survey *survey = &job->survey;
+    for (size_t i = 0; i < rows->count; i++)
+        MIL_PUSH(survey->arena, survey->rows, mil_row_copy(survey->arena, &rows->items[i]));
+    cli_progress_show(&job->progress, "classifying: %zu of %zu", index + 1, job->paths.count);
+}
+
+// The stages of a pipeline share one path.
+static void put_paths(mil_buffer *out, const mil_survey *survey, mil_style style) {
+    (void)style;
+    const mil_row *rows = survey->rows.items;
+    for (size_t i = 0; i < survey->rows.count; i++)
+        if (!i || strcmp(rows[i].path, rows[i - 1].path) != 0)
+            mil_put_listed_path(out, rows[i].path);
+}
+
+typedef void printer(mil_buffer *out, const mil_survey *survey, mil_style style);
+
+static printer *chosen_printer(const cli_call *call) {
+    static const char *const names[] = {"table", "json", "csv", "markdown", "html", NULL};
+    static printer *const printers[] = {mil_put_survey_table, mil_put_survey_json,
+                                        mil_put_survey_csv, mil_put_survey_markdown,
+                                        mil_put_survey_html};
+    if (cli_value(call, "paths") && cli_value(call, "format")) {
+        cli_complain(call->arena, "give --paths or --format, not both");
+        return NULL;
+    }
+    int choice = cli_choice(call, "format", names);
+    return choice < 0 ? NULL : cli_value(call, "paths") ? put_paths : printers[choice];
+}
+
+static cli_status run(cli_call *call) {
+    printer *print = chosen_printer(call);
+    classifying job = {
+        .options = call->options,
+        .row_options = {cli_value(call, "functions"), print == mil_put_survey_html},
+        .survey = {.arena = call->arena, .has_functions = cli_value(call, "functions")},
+        .progress = cli_progress_start(),
+    };
+    if (!print || !cli_read_filter(call, &job.filter) ||
+        !cli_find_corpus(call, &job.paths, &job.survey.unlisted))
+        return CLI_BAD_USAGE;
+    mil_prepare_survey(&job.options);
+    bool had_memory = cli_run_batch(
+        &(cli_batch){job.paths.count, call->jobs, &job, classify_path, deliver, call->arena});
+    cli_progress_clear(&job.progress);
+    if (!had_memory)
+        mil_arena_fail(call->arena);
+
+    mil_survey_sum(&job.survey);
+    mil_buffer out = {.arena = call->arena};
+    print(&out, &job.survey, (mil_style){.color = call->color});
+    cli_flush(&out);
+    return CLI_OK;
+}
+
+static const cli_flag flags[] = {
+    {"format", "FORMAT", "table (the default), json, csv, markdown or html"},
+    {"paths", NULL, "print bare paths, one a line, as --files-from reads them"},
+    {"functions", NULL, "add a row for each function"},
+    {"verdict", "LIST", "only programs with one of these: pass, blocked, invalid, unreadable"},
+    {"blocker", "LIST", "only programs with an error under one of these rules or families"},
+    {"feature", "LIST",
+     "only programs with one of these: multi-function, enumerated-shapes, ranges, state, "
+     "pixel-buffer, tensor-buffer, control-flow, quantisation"},
+    {"op", "LIST", "only programs that use one of these ops, such as conv or 'scatter*'"},
+    {0},
+};
+
+const cli_command cli_command_classify = {
+    .name = "classify",
+    .operands = "PATH…",
+    .summary = "sort a corpus by verdict, blocker, feature and op",
+    .details =
+        "Gives a row for each program under the paths, then totals. An op that milgate does not\n"
+        "know is reported as not checked, and is no error. Exits 0 whatever the verdicts.\n\n"
+        "  milgate classify /System/Library --format html > system.html\n"
+        "  milgate classify models --verdict pass --op conv --paths",
+    .flags = flags,
+    .shared_flags = CLI_CHECK_OPTIONS | CLI_MANY_PATHS,
+    .help_order = 20,
+    .run = run,
+};

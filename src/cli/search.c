@@ -1,0 +1,57 @@
+#include "cli/search.h"
+
+#include "cli/batch.h"
+#include "cli/progress.h"
+
+// Starting a thread takes as long as listing a few folders.
+enum { FOLDERS_PER_THREAD = 16 };
+
+typedef struct {
+    mil_search *search;
+    size_t folders;
+    cli_progress progress;
+} searching;
+
+static void *list_folder(void *context, size_t index, mil_arena *arena) {
+    const searching *job = context;
+    return mil_search_list(job->search, index, arena);
+}
+
+static void take_listing(void *context, size_t index, void *listing, mil_arena *arena) {
+    (void)index;
+    (void)arena;
+    searching *job = context;
+    mil_search_take(job->search, listing);
+    // A small search is over before anyone could read the line.
+    if (++job->folders > 1000)
+        cli_progress_show(&job->progress, "searching: %zu folders", job->folders);
+}
+
+static mil_strings excluded_patterns(const cli_call *call) {
+    mil_strings patterns = cli_values(call, "exclude");
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i];
+        pattern += strncmp(pattern, "./", 2) == 0 ? 2 : 0;
+        size_t length = strlen(pattern);
+        while (length && pattern[length - 1] == '/')
+            length--;
+        patterns.items[i] = mil_arena_string(call->arena, pattern, length);
+    }
+    return patterns;
+}
+
+mil_found cli_search(cli_call *call, const char *folder) {
+    searching job = {.search = mil_search_new(call->arena, folder, excluded_patterns(call)),
+                     .progress = cli_progress_start()};
+    bool had_memory = true;
+    for (size_t count; had_memory && (count = mil_search_next_round(job.search));) {
+        size_t useful = count / FOLDERS_PER_THREAD;
+        unsigned threads = useful < call->jobs ? (unsigned)useful : call->jobs;
+        had_memory = cli_run_batch(
+            &(cli_batch){count, threads, &job, list_folder, take_listing, call->arena});
+    }
+    cli_progress_clear(&job.progress);
+    if (!had_memory)
+        mil_arena_fail(call->arena);
+    return mil_search_finish(job.search);
+}

@@ -1,0 +1,34 @@
+// The columns of a survey, which the tabular formats share.
+#pragma once
+
+#include "report/survey/survey.h"
+
+typedef enum {
+    MIL_COLUMN_PATH,
+    MIL_COLUMN_FUNCTION,
+    MIL_COLUMN_VERDICT,
+    MIL_COLUMN_APPLE,
+    MIL_COLUMN_OPSETS,
+    MIL_COLUMN_FUNCTIONS,
+    MIL_COLUMN_OPERATIONS,
+    MIL_COLUMN_WEIGHTS,
+    MIL_COLUMN_BLOCKERS,
+    MIL_COLUMN_FEATURES,
+    MIL_COLUMN_UNCHECKED,
+    MIL_COLUMN_COUNT
+} mil_column;
+
+typedef struct {
+    const char *key;   // in CSV
+    const char *title; // for people
+    bool is_number;
+} mil_column_words;
+
+extern const mil_column_words mil_columns[MIL_COLUMN_COUNT];
+
+// For people: a column of ops that are not checked is left out when there are none.
+bool mil_shows_column(const mil_survey *survey, mil_column column);
+// Of a column of numbers.
+uint64_t mil_cell_number(const mil_row *row, mil_column column);
+// Fills `cell` anew, and returns its text, which is not escaped.
+mil_text mil_cell_text(mil_buffer *cell, const mil_row *row, mil_column column);

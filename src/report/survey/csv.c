@@ -1,0 +1,28 @@
+// A survey's rows for a spreadsheet. The columns depend on the flags alone, never on the corpus.
+#include "report/escape.h"
+#include "report/survey/columns.h"
+
+// A NULL row is the heading.
+static void put_row(mil_buffer *out, const mil_survey *survey, const mil_row *row,
+                    mil_buffer *cell) {
+    for (mil_column column = 0; column < MIL_COLUMN_COUNT; column++) {
+        if (column != MIL_COLUMN_UNCHECKED && !mil_shows_column(survey, column))
+            continue;
+        mil_put(out, column ? "," : "");
+        if (!row)
+            mil_put(out, mil_columns[column].key);
+        else if (mil_columns[column].is_number)
+            mil_put_int(out, (int64_t)mil_cell_number(row, column));
+        else
+            mil_put_csv(out, mil_cell_text(cell, row, column));
+    }
+    mil_put_char(out, '\n');
+}
+
+void mil_put_survey_csv(mil_buffer *out, const mil_survey *survey, mil_style style) {
+    (void)style;
+    mil_buffer cell = {.arena = out->arena};
+    put_row(out, survey, NULL, &cell);
+    for (size_t i = 0; i < survey->rows.count; i++)
+        put_row(out, survey, &survey->rows.items[i], &cell);
+}

@@ -1,0 +1,4 @@
+// The style sheet and the script of a survey's HTML page.
+#pragma once
+
+extern const char mil_page_style[], mil_page_script[];

@@ -1,0 +1,48 @@
+// What a survey says of one program, or of one function. A row outlives its program.
+#pragma once
+
+#include "check/result.h"
+#include "report/survey/counts.h"
+
+typedef enum {
+    MIL_BY_BLOCKER, // the rules of its errors
+    MIL_BY_WARNING,
+    MIL_BY_FEATURE,
+    MIL_BY_OPSET,
+    MIL_BY_OP,
+    MIL_BY_UNCHECKED_OP,
+    MIL_FACET_COUNT
+} mil_facet;
+
+// Each is sorted: most uses first, then by name.
+typedef struct {
+    const mil_count *items;
+    size_t count;
+} mil_names;
+
+typedef struct {
+    const char *path;
+    const char *stage, *function; // or NULL
+    mil_verdict verdict;
+    mil_route route;
+    size_t functions, operations; // constants are operations too
+    uint64_t weight_bytes;        // as declared, of distinct BLOBFILEs
+    mil_names facets[MIL_FACET_COUNT];
+    const char *reason;   // the first error's message, or NULL
+    const char *findings; // in the `full` format; NULL unless asked for
+    // What Apple's compiler answered, and its words; NULL if it was not asked.
+    const char *apple, *apple_message;
+} mil_row;
+
+typedef MIL_VECTOR(mil_row) mil_rows;
+
+typedef struct {
+    bool with_functions; // a row for each function follows its program's
+    bool with_findings;
+} mil_row_options;
+
+// Turns the options of a check into those of a survey.
+void mil_prepare_survey(mil_options *options);
+void mil_add_rows(mil_arena *arena, mil_rows *rows, const mil_result *result,
+                  mil_row_options options);
+mil_row mil_row_copy(mil_arena *arena, const mil_row *row);

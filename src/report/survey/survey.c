@@ -1,0 +1,59 @@
+#include "report/survey/survey.h"
+
+const mil_facet_words mil_facets[MIL_FACET_COUNT] = {
+    [MIL_BY_BLOCKER] = {"blockers", "blocker", "findings"},
+    [MIL_BY_WARNING] = {"warnings", "warning", "findings"},
+    [MIL_BY_FEATURE] = {"features", "feature", "functions"},
+    [MIL_BY_OPSET] = {"opsets", "opset", "functions"},
+    [MIL_BY_OP] = {"ops", "op", "uses"},
+    [MIL_BY_UNCHECKED_OP] = {"not_checked", "op not checked", "uses"},
+};
+
+static void count_program(mil_counts *counts, const char *name, size_t uses) {
+    mil_count own = {name, uses, 1}, *only = &own;
+    mil_counts_merge(counts, &(mil_counts){.all = {&only, 1}});
+}
+
+static void add_to_totals(mil_survey *survey, const mil_row *row) {
+    survey->programs++;
+    survey->verdicts[row->verdict]++;
+    survey->routes[row->route] |= row->verdict != MIL_UNREADABLE;
+    for (int facet = 0; facet < MIL_FACET_COUNT; facet++) {
+        mil_names names = row->facets[facet];
+        for (size_t i = 0; i < names.count; i++)
+            count_program(&survey->totals[facet], names.items[i].name, names.items[i].uses);
+    }
+    if (row->apple)
+        count_program(&survey->apple, row->apple, 1);
+}
+
+void mil_survey_sum(mil_survey *survey) {
+    survey->apple.arena = survey->arena;
+    for (int facet = 0; facet < MIL_FACET_COUNT; facet++)
+        survey->totals[facet].arena = survey->arena;
+    for (size_t i = 0; i < survey->rows.count; i++)
+        if (!survey->rows.items[i].function)
+            add_to_totals(survey, &survey->rows.items[i]);
+    for (int facet = 0; facet < MIL_FACET_COUNT; facet++)
+        mil_counts_sort(&survey->totals[facet]);
+    mil_counts_sort(&survey->apple);
+}
+
+void mil_put_survey_summary(mil_buffer *out, const mil_survey *survey) {
+    mil_putf(out, "%zu program%s", survey->programs, mil_plural(survey->programs));
+    size_t routes = 0;
+    for (mil_route route = MIL_ROUTE_DIRECT; route <= MIL_ROUTE_NONE; route++)
+        if (survey->routes[route])
+            mil_putf(out, routes++ ? ", %s" : " (route: %s", mil_route_name(route));
+    mil_put(out, routes ? ")" : "");
+    for (mil_verdict verdict = MIL_PASS; verdict <= MIL_UNREADABLE; verdict++)
+        mil_putf(out, "%s %zu %s", verdict == MIL_PASS ? ":" : ",", survey->verdicts[verdict],
+                 mil_verdict_name(verdict));
+    for (size_t i = 0; i < survey->apple.all.count; i++)
+        mil_putf(out, "%s %zu %s",
+                 i ? "," : "; Apple's compiler:", survey->apple.all.items[i]->programs,
+                 survey->apple.all.items[i]->name);
+    if (survey->unlisted.count)
+        mil_putf(out, "; %zu folder%s could not be searched", survey->unlisted.count,
+                 mil_plural(survey->unlisted.count));
+}
