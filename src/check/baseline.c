@@ -32,8 +32,9 @@ void mil_baseline_sort(mil_baseline *baseline) {
     qsort(entries, baseline->count, sizeof *entries, compare_entries);
     size_t last = 0;
     for (size_t i = 1; i < baseline->count; i++) {
+        size_t sum = entries[last].count + entries[i].count;
         if (compare_entries(&entries[last], &entries[i]) == 0)
-            entries[last].count += entries[i].count;
+            entries[last].count = sum < MIL_BASELINE_MAX_COUNT ? sum : MIL_BASELINE_MAX_COUNT;
         else
             entries[++last] = entries[i];
     }

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "check/result.h"
 
-enum { MIL_BASELINE_VERSION = 1 };
+enum { MIL_BASELINE_VERSION = 1, MIL_BASELINE_MAX_COUNT = INT32_MAX };
 
 typedef struct {
     const char *path;     // from the baseline's folder

@@ -37,7 +37,7 @@ static const char *read_entry(const reading *job, const json_t *object) {
     }
     const json_t *count = json_object_get(object, "count");
     json_int_t number = count ? json_integer_value(count) : 1;
-    if (number < 1 || number > INT32_MAX)
+    if (number < 1 || number > MIL_BASELINE_MAX_COUNT)
         return "needs a whole number from 1 up for `count`";
     entry.count = (size_t)number;
     const char *fault = read_severity(object, &entry.severity);

@@ -30,7 +30,7 @@ typedef struct {
 } mil_format;
 
 extern const mil_format mil_format_full, mil_format_concise, mil_format_json, mil_format_sarif,
-    mil_format_github, mil_format_junit;
+    mil_format_github, mil_format_junit, mil_format_passed;
 
 // The default comes first; ends with NULL.
 extern const mil_format *const mil_formats[];

@@ -94,7 +94,7 @@ static cli_status run(cli_call *call) {
 }
 
 static const cli_flag flags[] = {
-    {"format", "FORMAT", "full (the default), concise, json, sarif, github or junit"},
+    {"format", "FORMAT", "full (the default), concise, json, sarif, github, junit or passed"},
     {"baseline", "FILE", "accept the findings that the file lists, and fail only on new ones"},
     {"write-baseline", "FILE", "accept today's findings, and list them in the file"},
     {"no-baseline", NULL, "use no baseline, whatever .milgaterc says"},

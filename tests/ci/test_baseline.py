@@ -1,0 +1,203 @@
+"""A baseline accepts today's findings, and nothing else."""
+
+import json
+
+import pytest
+from ci.samples import (
+    BLOCKED,
+    NEAR_MISSES,
+    PASSING,
+    SAVED_AS,
+    TENSOR,
+    function,
+    program,
+    relu,
+    scatter,
+    write,
+)
+
+
+class Project:
+    def __init__(self, milgate, folder):
+        self.milgate, self.folder = milgate, folder
+        self.baseline = folder / "known.json"
+
+    def accept(self, files, *flags):
+        write(self.folder, files)
+        return self.milgate(
+            "check", "--write-baseline", "known.json", *flags, *files, cwd=self.folder
+        )
+
+    def check(self, text, *flags):
+        write(self.folder, {"k.mil": text})
+        return self.milgate(
+            "check",
+            "--baseline",
+            "known.json",
+            "--format",
+            "json",
+            *flags,
+            "k.mil",
+            cwd=self.folder,
+        )
+
+    def new_errors(self, text):
+        done = self.check(text)
+        findings = json.loads(done.stdout)["files"][0]["diagnostics"]
+        errors = [(d["rule"], d["line"]) for d in findings if d["severity"] == "error"]
+        assert done.returncode == bool(errors)
+        return errors
+
+    def entries(self):
+        return json.loads(self.baseline.read_text())["accepted"]
+
+
+@pytest.fixture
+def project(milgate, tmp_path):
+    return Project(milgate, tmp_path)
+
+
+def test_the_file_as_stored(project):
+    assert project.accept({"k.mil": BLOCKED}).returncode == 0
+    assert project.baseline.read_text() == (
+        '{"version": 1, "accepted": [\n{"path": "k.mil", "function": "main", "value": "y", '
+        '"rule": "ane/scatter", "severity": "error"}\n]}\n'
+    )
+
+
+def test_findings_stay_accepted_when_lines_move(project):
+    project.accept({"k.mil": program(function(scatter("a"), scatter("y")))})
+    moved = program(
+        function(relu("y"), name="first"), function(relu("r"), scatter("y"), scatter("a", "r"))
+    )
+    assert project.new_errors("\n\n" + moved) == []
+    assert project.new_errors(moved.replace("\n", " ")) == []
+
+
+def test_the_new_finding_is_the_one_reported(project):
+    project.accept({"k.mil": BLOCKED})
+    assert project.new_errors(program(function(scatter("a"), scatter("y")))) == [("ane/scatter", 4)]
+    swapped = program(function(scatter("a"), relu("y")))
+    assert project.new_errors(swapped) == [("ane/scatter", 4)]
+    other_function = program(function(scatter("y")), function(scatter("y"), name="other"))
+    assert project.new_errors(other_function) == [("ane/scatter", 7)]
+    write(project.folder, {"copy.mil": BLOCKED})
+    assert project.check(BLOCKED, "copy.mil").returncode == 1
+
+
+def test_an_input_is_known_by_its_name(project):
+    project.accept({"k.mil": program(function(relu("y"), inputs=f"state<{TENSOR}> s, {TENSOR} x"))})
+    assert ("ane/state", "s") in [(e["rule"], e.get("value")) for e in project.entries()]
+
+
+def test_a_warning_that_became_an_error_is_new_but_not_the_reverse(project):
+    project.accept({"k.mil": BLOCKED}, "--route", "coreml")
+    assert project.new_errors(BLOCKED) == [("ane/scatter", 4)]
+    project.accept({"k.mil": BLOCKED})
+    assert project.check(BLOCKED, "--route", "coreml", "--strict").returncode == 0
+
+
+def test_the_cap_on_findings_hides_nothing(project):
+    old = [scatter(f"v{i}") for i in range(2500)]
+    project.accept({"k.mil": program(function(*old, relu("y")))})
+    assert sum(e["rule"] == "ane/scatter" for e in project.entries()) == 2500
+    assert project.new_errors(program(function(*old, relu("y")))) == []
+    assert project.new_errors(program(function(*old[1:], scatter("y")))) == [("ane/scatter", 2503)]
+
+
+def test_what_the_parser_left_out_is_never_accepted(project):
+    text = program(function(*(relu(f"v{i}", f"missing{i}") for i in range(1003)), relu("y")))
+    assert project.accept({"k.mil": text}).returncode == 1
+    done = project.check(text)
+    assert (done.returncode, json.loads(done.stdout)["files"][0]["omitted"]) == (1, 3)
+
+
+def test_a_syntax_error_is_never_accepted_and_costs_no_entry(project):
+    project.accept({"k.mil": BLOCKED})
+    before = project.entries()
+    broken = PASSING.replace(";", "", 1)
+    assert project.accept({"k.mil": broken}).returncode == 1
+    assert project.entries() == before
+    assert project.check(broken).returncode == 1
+
+
+def test_mended_findings_are_mentioned(project):
+    project.accept({"k.mil": BLOCKED})
+    assert project.check(BLOCKED).stderr == ""
+    done = project.check(PASSING)
+    assert done.returncode == 0
+    assert "accepts 1 finding that this check did not make" in done.stderr
+
+
+def test_writing_keeps_other_files_while_they_exist(project):
+    project.accept({"a.mil": BLOCKED, "b.mil": BLOCKED, "c.mil": BLOCKED})
+    (project.folder / "c.mil").unlink()
+    project.accept({"a.mil": PASSING, "d.mil": BLOCKED})
+    assert [entry["path"] for entry in project.entries()] == ["b.mil", "d.mil"]
+
+
+def test_any_spelling_of_a_path_from_any_folder(milgate, tmp_path):
+    root = write(tmp_path / "old", {"src/m.mlmodelc/model.mil": BLOCKED, "ci/x": ""})
+    write(root, {".milgaterc": "baseline = ci/known.json"})
+    milgate("check", "--write-baseline", "ci/known.json", ".", cwd=root)
+    root = root.rename(tmp_path / "new")
+    (tmp_path / "link").symlink_to(root)
+    for path in ("m.mlmodelc/", "./m.mlmodelc//model.mil", "../ci/../src", tmp_path / "link/src"):
+        assert milgate("check", path, cwd=root / "src").returncode == 0
+    assert milgate("check", "--no-baseline", ".", cwd=root).returncode == 1
+
+
+def test_a_linked_folder_may_lead_elsewhere_on_another_machine(project, tmp_path_factory):
+    link = project.folder / "models"
+    link.symlink_to(tmp_path_factory.mktemp("store"))
+    project.accept({"models/k.mil": BLOCKED})
+    assert project.entries()[0]["path"] == "models/k.mil"
+
+
+def test_the_same_file_on_any_number_of_threads(project):
+    files = {f"k{i}.mil": BLOCKED for i in range(40)}
+    project.accept(files, "-j", 1)
+    first = project.baseline.read_bytes()
+    project.accept(dict(reversed(files.items())), "-j", 5)
+    assert project.baseline.read_bytes() == first
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_any_way_of_saving(project, form):
+    project.accept({"k.mil": BLOCKED})
+    project.baseline.write_bytes(SAVED_AS[form](project.baseline.read_text()))
+    assert project.new_errors(BLOCKED) == []
+
+
+def with_entry(**members):
+    entry = {"path": "k.mil", "rule": "ane/scatter", "severity": "error", **members}
+    return json.dumps({"version": 1, "accepted": [entry]})
+
+
+FAULTS = {
+    **NEAR_MISSES,
+    "the file is empty": "\n",
+    "has version 2": '{"version": 2, "other": []}',
+    "a report, not a baseline": '{"version": 1, "files": []}',
+    "a number `version`": '{"accepted": []}',
+    "at line 2": '{"version": 1, "accepted": [\n{"path": ',
+    "entry 1 needs a string for `rule`": with_entry(rule=3),
+    "entry 1 needs a `severity`": with_entry(severity="fatal"),
+    "for `count`": with_entry(count=-1),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_baseline_is_named_and_left_alone(project, fault):
+    write(project.folder, {"known.json": FAULTS[fault]})
+    before = project.baseline.read_bytes()
+    for done in (project.check(BLOCKED), project.accept({"k.mil": BLOCKED})):
+        assert (done.returncode, done.stdout) == (2, "")
+        assert fault in done.stderr
+    assert project.baseline.read_bytes() == before
+
+
+def test_a_missing_baseline_is_an_error(project):
+    done = project.check(BLOCKED)
+    assert done.returncode == 2
+    assert "`--write-baseline` makes one" in done.stderr
