@@ -5,6 +5,8 @@
 #include "ane/signature.h"
 #include "ast/printer.h"
 #include "cli/apple/session.h"
+#include "cli/cpu/compare.h"
+#include "cli/cpu/device.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "model/file.h"
@@ -12,54 +14,49 @@
 
 enum { MOST_REPEATS = 1000000 };
 
-typedef struct running running;
+typedef enum { ANE, CPU, DEVICE_COUNT } device;
 
-// Where a function runs.
 typedef struct {
-    const char *name;
-    // Reads the device's own flags, and sets the options of the check. False for wrong usage.
-    bool (*prepare)(running *job);
-    // Fills in the run's outputs and times, or reports why not.
-    cli_status (*execute)(running *job);
-} device;
-
-struct running {
     cli_call *call;
-    const device *device;
+    device device; // the one whose outputs are delivered
+    bool uses[DEVICE_COUNT];
     cli_apple apple;
     mil_program *program;
     mil_result *result;
-    const mil_function *function;
-    cli_run run;
-};
+    cli_run runs[DEVICE_COUNT];
+} running;
 
-static bool prepare_ane(running *job) {
-    return cli_apple_open(job->call, &job->apple);
+static bool choose_devices(running *job) {
+    cli_call *call = job->call;
+    int choice = cli_choice(call, "device", (const char *const[]){"ane", "cpu", NULL});
+    if (choice < 0)
+        return false;
+    job->device = (device)choice;
+    job->uses[ANE] = job->uses[CPU] = cli_value(call, "compare");
+    job->uses[job->device] = true;
+    return job->uses[CPU] || !cli_value(call, "trace") ||
+           !cli_complain(call->arena, "--trace needs --device cpu or --compare, since the ANE "
+                                      "shows only a function's outputs");
 }
 
-static cli_status execute_on_ane(running *job) {
+// The evaluator takes any valid program, whatever the ANE would say.
+static bool set_up_check(running *job) {
+    if (job->uses[ANE])
+        return cli_apple_open(job->call, &job->apple);
+    job->call->options.route = MIL_ROUTE_NONE;
+    return true;
+}
+
+static cli_status run_on_ane(running *job) {
     mil_buffer out = {.arena = job->call->arena};
     mil_outcome outcome =
-        cli_apple_run(&job->apple, mil_result_pass(job->result), &job->run, out.arena);
-    if (outcome.status) {
+        cli_apple_run(&job->apple, mil_result_pass(job->result), &job->runs[ANE], out.arena);
+    if (outcome.status)
         cli_put_apple_failure(&out, &outcome, job->result);
-        mil_write_all(STDERR_FILENO, mil_buffer_text(&out));
-    }
+    if (outcome.status == MIL_ANE_ABSENT && !job->uses[CPU])
+        mil_put(&out, "`--device cpu` evaluates a program on any machine\n");
+    mil_write_all(STDERR_FILENO, mil_buffer_text(&out));
     return cli_apple_status(outcome.status);
-}
-
-// The default comes first.
-static const device devices[] = {
-    {"ane", prepare_ane, execute_on_ane},
-};
-
-static bool choose_device(running *job) {
-    const char *names[MIL_COUNT(devices) + 1] = {0};
-    for (size_t i = 0; i < MIL_COUNT(devices); i++)
-        names[i] = devices[i].name;
-    int choice = cli_choice(job->call, "device", names);
-    job->device = choice < 0 ? NULL : &devices[choice];
-    return job->device;
 }
 
 static bool read_repeat(running *job) {
@@ -69,7 +66,8 @@ static bool read_repeat(running *job) {
     if (value && (*end || repeat < 1 || repeat > MOST_REPEATS))
         return !cli_complain(job->call->arena, "--repeat takes a number from 1 to %d, not `%s`",
                              MOST_REPEATS, value);
-    job->run.repeat = (size_t)repeat;
+    job->runs[ANE].repeat = job->runs[CPU].repeat = 1;
+    job->runs[job->device].repeat = (size_t)repeat;
     return true;
 }
 
@@ -92,11 +90,20 @@ static cli_status check(running *job) {
 
 static bool read_inputs(running *job) {
     mil_outcome outcome = {.arena = job->call->arena};
-    job->function = mil_choose_function(job->program, cli_value(job->call, "function"), &outcome);
-    if (!job->function)
+    const mil_function *function =
+        mil_choose_function(job->program, cli_value(job->call, "function"), &outcome);
+    if (!function)
         return !cli_complain(outcome.arena, "%s; name one with --function", outcome.message);
-    job->run.function = job->function->name->text;
-    return cli_read_tensors(job->call, job->function, &job->run.inputs);
+    if (!job->uses[ANE])
+        function = cli_with_given_states(job->call, function);
+    cli_tensors inputs = {0};
+    if (!cli_read_tensors(job->call, function, &inputs))
+        return false;
+    for (size_t i = 0; i < DEVICE_COUNT; i++) {
+        job->runs[i].function = function->name->text;
+        job->runs[i].inputs = inputs;
+    }
+    return true;
 }
 
 static int compare_seconds(const void *left, const void *right) {
@@ -112,7 +119,7 @@ static void put_latency(mil_buffer *out, double *seconds, size_t count) {
 }
 
 static cli_status deliver(running *job) {
-    const cli_run *run = &job->run;
+    const cli_run *run = &job->runs[job->device];
     mil_buffer out = {.arena = job->call->arena};
     const char *folder = cli_value(job->call, "output");
     if (folder && !cli_write_tensors(out.arena, folder, run->outputs))
@@ -123,6 +130,8 @@ static cli_status deliver(running *job) {
         mil_print_dims(&out, output->tensor.dims, output->tensor.rank);
         mil_put_char(&out, '\n');
     }
+    if (job->uses[ANE] && job->uses[CPU])
+        cli_put_differences(&out, job->runs[ANE].outputs, job->runs[CPU].outputs);
     if (cli_value(job->call, "repeat"))
         put_latency(&out, run->seconds.items, run->seconds.count);
     cli_flush(&out);
@@ -135,13 +144,17 @@ static cli_status run_program(running *job) {
         return status;
     if (!read_inputs(job))
         return CLI_BAD_USAGE;
-    status = job->device->execute(job);
+    if (job->uses[ANE])
+        status = run_on_ane(job);
+    if (job->uses[CPU] && !status)
+        status = cli_run_on_cpu(job->call->arena, job->program, &job->runs[CPU],
+                                cli_value(job->call, "trace"));
     return status ? status : deliver(job);
 }
 
 static cli_status run(cli_call *call) {
     running job = {.call = call};
-    if (!choose_device(&job) || !read_repeat(&job) || !job.device->prepare(&job))
+    if (!choose_devices(&job) || !read_repeat(&job) || !set_up_check(&job))
         return CLI_BAD_USAGE;
     cli_status status;
     job.program = cli_load_whole(call, &status);
@@ -156,7 +169,9 @@ static const cli_flag flags[] = {
     {"input", "NAME=FILE", "a .npy file for an input; give one for each", 'i'},
     {"output", "DIR", "write NAME.npy here for each output", 'o'},
     {"function", "NAME", "the function to run (default: main, or the only one)"},
-    {"device", "DEVICE", "ane (the default)"},
+    {"device", "DEVICE", "ane (the default), or cpu for the reference evaluator"},
+    {"trace", NULL, "on the cpu, print each value's range, and the first infinity or NaN"},
+    {"compare", NULL, "run on both devices, and report how their outputs differ"},
     {"repeat", "N", "run N times, and report the latency"},
     CLI_TIMEOUT_FLAG,
     {0},
@@ -168,9 +183,11 @@ const cli_command cli_command_run = {
     .summary = "check a program, and run one of its functions on .npy files",
     .details = "Checks a program, and runs one of its functions on .npy files. The inputs' shapes\n"
                "choose among enumerated shapes. The ANE needs a Mac.\n\n"
-               "  milgate run model.mil --input x=x.npy --output results --repeat 100\n\n"
-               "Exits 1 if the check fails, 2 for a wrong input, 3 without an ANE, 4 if Apple\n"
-               "refuses the program, and 5 if Apple's side gives no verdict.",
+               "  milgate run model.mil --input x=x.npy --output results --repeat 100\n"
+               "  milgate run model.mil --input x=x.npy --device cpu --trace\n\n"
+               "Exits 1 if the check fails, 2 for a wrong input or what the cpu cannot evaluate,\n"
+               "3 without an ANE, 4 if Apple refuses the program, and 5 if Apple's side gives no\n"
+               "verdict.",
     .flags = flags,
     .shared_flags = CLI_CHECK_OPTIONS,
     .help_order = 85,

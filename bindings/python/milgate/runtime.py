@@ -1,0 +1,198 @@
+"""Runs a program on NumPy arrays: on the Neural Engine, or on the CPU evaluator.
+
+with Model("model.mil") as model:
+    print(model.device, model.run({"x": x})["y"])
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator, Mapping
+from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._native import Handle, declare, decode, encode
+from .options import native_options
+from .program import Program, Source, load
+from .result import CheckError, Result
+
+Device = Literal["ane", "cpu"]
+
+_FLOATS = {"fp16": "float16", "fp32": "float32", "fp64": "float64"}
+
+_target_host = declare("ane_target_host", c_bool, c_void_p)
+_ane_compile = declare("ane_compile", c_int, c_void_p, POINTER(c_void_p))
+_ane_load = declare("ane_load", c_int, c_void_p)
+_eval_prepare = declare("eval_prepare", c_int, c_void_p, POINTER(c_void_p))
+_check = declare("check", c_void_p, c_void_p, c_void_p)
+_result_pass = declare("result_pass", c_void_p, c_void_p)
+_result_free = declare("result_free", None, c_void_p)
+
+# The statuses that ane.h and eval.h share.
+_BAD_REQUEST = 1
+
+
+class RunError(RuntimeError):
+    """The device is absent, or cannot run the program on these inputs."""
+
+
+class _Shape(Structure):
+    _fields_ = (("input", c_char_p), ("dims", POINTER(c_int64)), ("rank", c_size_t))
+
+
+class _Calls:
+    """The functions that ane.h and eval.h have alike."""
+
+    def __init__(self, prefix: str) -> None:
+        transfer = (c_int, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t)
+        self.error = declare(f"{prefix}_error", c_char_p, c_void_p)
+        self.free = declare(f"{prefix}_free", None, c_void_p)
+        self.select = declare(f"{prefix}_select", c_int, c_void_p, c_char_p, c_void_p, c_size_t)
+        self.set = declare(f"{prefix}_set", *transfer)
+        self.run = declare(f"{prefix}_run", c_int, c_void_p)
+        self.get = declare(f"{prefix}_get", *transfer)
+        self.input = declare(f"{prefix}_input", c_void_p, c_void_p, c_size_t)
+        self.output = declare(f"{prefix}_output", c_void_p, c_void_p, c_size_t)
+        self.name = declare(f"{prefix}_port_name", c_char_p, c_void_p)
+        self.type = declare(f"{prefix}_port_type", c_char_p, c_void_p)
+        self.rank = declare(f"{prefix}_port_rank", c_size_t, c_void_p)
+        self.dims = declare(f"{prefix}_port_dims", POINTER(c_int64), c_void_p)
+
+
+_CALLS: dict[Device, _Calls] = {"ane": _Calls("ane"), "cpu": _Calls("eval")}
+
+
+@dataclass(frozen=True)
+class _Port:
+    name: str
+    type: bytes
+    shape: tuple[int, ...]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(_FLOATS.get(decode(self.type), decode(self.type)))
+
+    def convert(self, given: NDArray[Any]) -> NDArray[Any]:
+        """Floats are rounded to the port's type. Any other change of a number is refused."""
+        if given.dtype.kind not in "biuf":
+            raise TypeError(f"input `{self.name}` must hold numbers, not {given.dtype}")
+        with np.errstate(all="ignore"):
+            array = np.asarray(given, self.dtype, order="C")
+        if given.dtype != array.dtype:
+            rounds = array.dtype.kind == "f"
+            lost = np.isinf(array) & ~np.isinf(given) if rounds else array != given
+            if lost.any():
+                raise ValueError(
+                    f"input `{self.name}` is {decode(self.type)}, which has no {given[lost][0]}"
+                )
+        return array
+
+
+def has_ane() -> bool:
+    """Whether this machine has a Neural Engine."""
+    return bool(_target_host(native_options({})))
+
+
+class Model:
+    """A program that is ready to run. Use it from one thread at a time.
+
+    With no `device`, it takes the Neural Engine if there is one. Raises CheckError unless the
+    program passes the check for this Mac's chip, or for the CPU, unless it is valid MIL.
+    """
+
+    def __init__(self, source: Source, device: Device | None = None) -> None:
+        if device is not None and device not in _CALLS:
+            raise ValueError(f"there is no device {device!r}; there are 'ane' and 'cpu'")
+        program = load(source)
+        if len(program.stages) > 1:
+            raise ValueError("this is a pipeline, and a Model is one program")
+        self.device: Device = device or ("ane" if has_ane() else "cpu")
+        self._calls = _CALLS[self.device]
+        self._shapes: dict[str | None, dict[str, tuple[int, ...]]] = {}
+        self._pointer = c_void_p()
+        self._finalizer = weakref.finalize(self, _free, self._calls, self._pointer, program)
+        if self.device == "ane":
+            self._compile(program)
+        elif status := _eval_prepare(program._handle, byref(self._pointer)):
+            if not (result := program.check(route="none")):
+                raise CheckError(result)
+            self._succeed(status)
+
+    def _compile(self, program: Program) -> None:
+        options = native_options({"route": "direct"})
+        _target_host(options)
+        checked = Handle(_check(program._handle, options), _result_free, program._handle)
+        if not (result := Result([checked])):
+            raise CheckError(result)
+        self._succeed(_ane_compile(_result_pass(checked), byref(self._pointer)))
+        self._succeed(_ane_load(self._pointer))
+
+    def run(
+        self, inputs: Mapping[str, ArrayLike] | None = None, function: str | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """Runs a function, by default `main` or the only one, and gives its outputs by name.
+
+        An input that is left out keeps its last value. On the CPU a state starts as zeros, may be
+        given like an input, and is among the outputs. A wrong name or shape raises ValueError.
+        """
+        if not self._finalizer.alive:
+            raise ValueError("the model is closed")
+        arrays = {name: np.asarray(given) for name, given in (inputs or {}).items()}
+        self._select(function, {name: array.shape for name, array in arrays.items()})
+        for port in self._ports(self._calls.input):
+            if port.name in arrays:
+                self._transfer(self._calls.set, port, port.convert(arrays[port.name]))
+        self._succeed(self._calls.run(self._pointer))
+        return {
+            port.name: self._transfer(self._calls.get, port, np.empty(port.shape, port.dtype))
+            for port in self._ports(self._calls.output)
+        }
+
+    def close(self) -> None:
+        """Gives the model back at once: a Mac can keep only about 100 loaded."""
+        self._finalizer()
+
+    def __enter__(self) -> Model:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _select(self, function: str | None, given: Mapping[str, tuple[int, ...]]) -> None:
+        shapes = {**self._shapes.get(function, {}), **given}
+        native = (_Shape * len(shapes))(
+            *(
+                _Shape(encode(name), (c_int64 * len(dims))(*dims), len(dims))
+                for name, dims in shapes.items()
+            )
+        )
+        name = None if function is None else encode(function)
+        self._succeed(self._calls.select(self._pointer, name, native, len(shapes)))
+        self._shapes[function] = shapes
+
+    def _ports(self, port_at: Any) -> Iterator[_Port]:
+        calls = self._calls
+        for index in count():
+            if not (port := port_at(self._pointer, index)):
+                return
+            shape = tuple(calls.dims(port)[: calls.rank(port)])
+            yield _Port(decode(calls.name(port)), calls.type(port), shape)
+
+    def _transfer(self, call: Any, port: _Port, array: NDArray[Any]) -> NDArray[Any]:
+        name = encode(port.name)
+        self._succeed(call(self._pointer, name, port.type, array.ctypes.data, array.nbytes))
+        return array
+
+    def _succeed(self, status: int) -> None:
+        if status:
+            message = decode(self._calls.error(self._pointer))
+            raise ValueError(message) if status == _BAD_REQUEST else RunError(message)
+
+
+def _free(calls: _Calls, pointer: c_void_p, _program: Program) -> None:
+    calls.free(pointer)

@@ -1,0 +1,127 @@
+// Ops whose every element follows from the same element of each operand.
+#include "eval/kernels/kernels.h"
+
+void mil_map_arguments(mil_step *step, const mil_parameter_name *names, size_t count,
+                       mil_formula *formula, const void *context) {
+    mil_view to = mil_view_of(mil_step_result(step, 0)), sources[MIL_MAX_MAPPED];
+    for (size_t i = 0; i < count; i++)
+        sources[i] = mil_view_broadcast(mil_step_operand(step, names[i]), &to);
+    mil_map_views(step, &to, sources, count, formula, context);
+}
+
+// A double cannot hold every product of two int32, so it would wrap wrongly.
+static double integer_product(const void *context, const double *in) {
+    (void)context;
+    return (uint32_t)((int64_t)in[0] * (int64_t)in[1]);
+}
+
+static bool is_on_integers(const mil_step *step) {
+    return mil_type_of(step->call, MIL_ARG_x)->dtype == MIL_INT32 &&
+           mil_type_of(step->call, step->kind == MIL_OP_mul ? MIL_ARG_y : MIL_ARG_x)->dtype ==
+               MIL_INT32;
+}
+
+static double unary(const void *context, const double *in) {
+    const mil_curve *curve = context;
+    double x = in[0], epsilon = curve->alpha;
+    switch (curve->kind) {
+    case MIL_OP_abs: return fabs(x);
+    case MIL_OP_acos: return acos(x);
+    case MIL_OP_asin: return asin(x);
+    case MIL_OP_atan: return atan(x);
+    case MIL_OP_atanh: return atanh(x);
+    case MIL_OP_ceil: return ceil(x);
+    case MIL_OP_clip: return mil_clamped(x, curve->alpha, curve->beta);
+    case MIL_OP_cos: return cos(x);
+    case MIL_OP_cosh: return cosh(x);
+    case MIL_OP_erf: return erf(x);
+    case MIL_OP_exp: return exp(x);
+    case MIL_OP_exp2: return exp2(x);
+    case MIL_OP_floor: return floor(x);
+    case MIL_OP_inverse: return 1 / (x + epsilon);
+    case MIL_OP_log: return log(x + epsilon);
+    case MIL_OP_logical_not: return x == 0;
+    case MIL_OP_round: return nearbyint(x);
+    case MIL_OP_rsqrt: return 1 / sqrt(x + epsilon);
+    case MIL_OP_sign: return isnan(x) ? x : (x > 0) - (x < 0);
+    case MIL_OP_sin: return sin(x);
+    case MIL_OP_sinh: return sinh(x);
+    case MIL_OP_sqrt: return sqrt(x);
+    case MIL_OP_square: return x * x;
+    case MIL_OP_tan: return tan(x);
+    case MIL_OP_tanh: return tanh(x);
+    default: return mil_larger(x, curve->alpha); // threshold
+    }
+}
+
+void mil_kernel_unary(mil_step *step) {
+    static const mil_parameter_name names[] = {MIL_ARG_x, MIL_ARG_x};
+    mil_parameter_name first = step->call->slots[MIL_ARG_epsilon] ? MIL_ARG_epsilon : MIL_ARG_alpha;
+    mil_curve curve = {step->kind, mil_step_number(step, first),
+                       mil_step_number(step, MIL_ARG_beta)};
+    if (step->kind == MIL_OP_square && is_on_integers(step))
+        mil_map_arguments(step, names, 2, integer_product, NULL);
+    else
+        mil_map_arguments(step, names, 1, unary, &curve);
+}
+
+// It has the sign of the divisor, as in Python.
+static double modulo(double x, double y) {
+    double rest = fmod(x, y);
+    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+static double binary(const void *context, const double *in) {
+    double x = in[0], y = in[1];
+    switch (*(const mil_op_kind *)context) {
+    case MIL_OP_add: return x + y;
+    case MIL_OP_equal: return x == y;
+    case MIL_OP_floor_div: return floor(x / y);
+    case MIL_OP_greater: return x > y;
+    case MIL_OP_greater_equal: return x >= y;
+    case MIL_OP_less: return x < y;
+    case MIL_OP_less_equal: return x <= y;
+    case MIL_OP_logical_and: return x != 0 && y != 0;
+    case MIL_OP_logical_or: return x != 0 || y != 0;
+    case MIL_OP_logical_xor:
+    case MIL_OP_not_equal: return x != y;
+    case MIL_OP_maximum: return mil_larger(x, y);
+    case MIL_OP_minimum: return mil_smaller(x, y);
+    case MIL_OP_mod: return modulo(x, y);
+    case MIL_OP_mul: return x * y;
+    case MIL_OP_pow: return pow(x, y);
+    case MIL_OP_real_div: return x / y;
+    default: return x - y; // sub
+    }
+}
+
+void mil_kernel_binary(mil_step *step) {
+    bool wraps = step->kind == MIL_OP_mul && is_on_integers(step);
+    mil_map_arguments(step, (const mil_parameter_name[]){MIL_ARG_x, MIL_ARG_y}, 2,
+                      wraps ? integer_product : binary, &step->kind);
+}
+
+static double saturate(const void *dtype, const double *in) {
+    return mil_saturated(in[0], *(const mil_dtype *)dtype);
+}
+
+void mil_kernel_cast(mil_step *step) {
+    mil_parameter_name source = mil_name_at(step->call, 0);
+    const mil_datum *x = mil_step_operand(step, source);
+    mil_dtype dtype = step->op->results[0].type->dtype;
+    mil_view from = mil_view_of(x);
+    if (mil_dtype_is_float(x->type.dtype) && mil_dtype_is_integer(dtype))
+        mil_map_arguments(step, &source, 1, saturate, &dtype);
+    else
+        mil_fill_from(step, mil_step_result(step, 0), &from);
+}
+
+static double selection(const void *context, const double *in) {
+    (void)context;
+    return in[0] != 0 ? in[1] : in[2];
+}
+
+void mil_kernel_select(mil_step *step) {
+    mil_map_arguments(step, (const mil_parameter_name[]){MIL_ARG_cond, MIL_ARG_a, MIL_ARG_b}, 3,
+                      selection, NULL);
+}

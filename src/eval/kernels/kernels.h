@@ -1,0 +1,74 @@
+// What every kernel file needs, and the formulas that several share.
+#pragma once
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "eval/walk.h"
+
+#define KERNEL(op, function) mil_kernel mil_kernel_##function;
+#include "eval/kernels/table.def"
+#undef KERNEL
+
+// Unlike fmax and fmin, these pass a NaN on.
+static inline double mil_larger(double a, double b) {
+    return a > b || isnan(a) ? a : b;
+}
+
+static inline double mil_smaller(double a, double b) {
+    return a < b || isnan(a) ? a : b;
+}
+
+static inline double mil_clamped(double number, double low, double high) {
+    return mil_smaller(mil_larger(number, low), high);
+}
+
+static inline int64_t mil_clamped_index(int64_t index, int64_t low, int64_t high) {
+    return index < low ? low : index > high ? high : index;
+}
+
+// The nearest number to this one in the range of an integer type.
+static inline double mil_saturated(double number, mil_dtype dtype) {
+    return mil_clamped(number, -(double)mil_dtype_lowest(dtype).magnitude,
+                       (double)mil_dtype_highest(dtype).magnitude);
+}
+
+// The element that an index outside 0 to size - 1 mirrors. With `repeats_edge`, -1 mirrors 0.
+static inline int64_t mil_mirrored(int64_t index, int64_t size, bool repeats_edge) {
+    int64_t period = 2 * (size - !repeats_edge);
+    index = period ? (index % period + period) % period : 0;
+    return index < size ? index : period - repeats_edge - index;
+}
+
+// The product of the tensor's sizes from axis `first` up to `end`.
+static inline int64_t mil_extent(const mil_datum *tensor, uint32_t first, uint32_t end) {
+    return mil_dims_product(tensor->dims + first, end - first);
+}
+
+// An op that maps each number by itself, with its scalar arguments.
+typedef struct {
+    mil_op_kind kind;
+    double alpha, beta;
+} mil_curve;
+
+double mil_activate(const mil_curve *curve, double x);
+// Gives the result the formula of the named arguments, broadcast to its shape.
+void mil_map_arguments(mil_step *step, const mil_parameter_name *names, size_t count,
+                       mil_formula *formula, const void *context);
+void mil_softmax_row(double *row, int64_t length);
+// Fills `order` with the indices of the row, sorted. Equals keep their order; a NaN is the largest.
+void mil_sort_row(mil_step *step, const double *row, int64_t length, bool ascending,
+                  int64_t *order);
+
+// How the outputs of a resize are spread over its inputs: the op's `sampling_mode`.
+typedef enum {
+    MIL_SPREAD_FROM_START,
+    MIL_SPREAD_STRICT_CORNERS,
+    MIL_SPREAD_CORNERS,
+    MIL_SPREAD_OFFSET_CORNERS,
+    MIL_SPREAD_CENTRES,
+} mil_spread;
+
+mil_spread mil_spread_of(mil_step *step);
+// Where output `index` of `outputs` lies among inputs 0 to `last`.
+double mil_spread_position(mil_spread spread, int64_t index, int64_t outputs, double last);

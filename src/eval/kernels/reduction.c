@@ -1,0 +1,90 @@
+// Ops that sum up numbers along axes.
+#include "eval/kernels/kernels.h"
+
+static double fold(mil_op_kind kind, double total, double x) {
+    switch (kind) {
+    case MIL_OP_reduce_l1_norm: return total + fabs(x);
+    case MIL_OP_reduce_l2_norm:
+    case MIL_OP_reduce_sum_square: return total + x * x;
+    case MIL_OP_reduce_max: return mil_larger(total, x);
+    case MIL_OP_reduce_min: return mil_smaller(total, x);
+    case MIL_OP_reduce_prod: return total * x;
+    default: return total + x;
+    }
+}
+
+static double fold_row(mil_op_kind kind, const double *row, int64_t length) {
+    double total = kind == MIL_OP_reduce_max   ? -INFINITY
+                   : kind == MIL_OP_reduce_min ? INFINITY
+                                               : (double)(kind == MIL_OP_reduce_prod);
+    for (int64_t i = 0; i < length; i++)
+        total = fold(kind, total, row[i]);
+    return total;
+}
+
+static double log_sum_exp(const double *row, int64_t length) {
+    double largest = fold_row(MIL_OP_reduce_max, row, length), sum = 0;
+    for (int64_t i = 0; i < length; i++)
+        sum += exp(row[i] - largest);
+    return isfinite(largest) ? largest + log(sum) : largest;
+}
+
+static double reduce(mil_op_kind kind, const double *row, int64_t length) {
+    switch (kind) {
+    case MIL_OP_reduce_l2_norm: return sqrt(fold_row(kind, row, length));
+    case MIL_OP_reduce_log_sum: return log(fold_row(kind, row, length));
+    case MIL_OP_reduce_log_sum_exp: return log_sum_exp(row, length);
+    case MIL_OP_reduce_mean: return fold_row(kind, row, length) / (double)length;
+    default: return fold_row(kind, row, length);
+    }
+}
+
+void mil_kernel_reduce(mil_step *step) {
+    const mil_datum *x = mil_step_operand(step, MIL_ARG_x);
+    mil_datum *result = mil_step_result(step, 0);
+    mil_rows rows = mil_load_rows(step, x, mil_step_axes(step, x->type.rank));
+    double *out = MIL_SCRATCH(step, double, result->count);
+    for (int64_t r = 0; r < rows.count; r++)
+        out[r] = reduce(step->kind, rows.numbers + r * rows.length, rows.length);
+    mil_store_all(step, result, out);
+}
+
+// The first of equals wins, and a NaN beats all, as in NumPy.
+static int64_t index_of_largest(const double *row, int64_t length, double sign) {
+    int64_t best = 0;
+    for (int64_t i = 1; i < length && !isnan(row[best]); i++)
+        if (isnan(row[i]) || sign * row[i] > sign * row[best])
+            best = i;
+    return best;
+}
+
+void mil_kernel_reduce_arg(mil_step *step) {
+    const mil_datum *x = mil_step_operand(step, MIL_ARG_x);
+    mil_datum *result = mil_step_result(step, 0);
+    uint32_t axis = mil_step_axis(step, MIL_ARG_axis, x->type.rank);
+    mil_rows rows = mil_load_rows(step, x, mil_only_axis(axis));
+    if (!rows.length)
+        mil_step_fail(step, MIL_EVAL_FAULT, "axis %u of `x` is empty", axis);
+    double *out = MIL_SCRATCH(step, double, result->count);
+    for (int64_t r = 0; r < rows.count; r++)
+        out[r] = (double)index_of_largest(rows.numbers + r * rows.length, rows.length,
+                                          step->kind == MIL_OP_reduce_argmax ? 1 : -1);
+    mil_store_all(step, result, out);
+}
+
+void mil_kernel_cumsum(mil_step *step) {
+    const mil_datum *x = mil_step_operand(step, MIL_ARG_x);
+    mil_axis_set axis = mil_only_axis(mil_step_axis(step, MIL_ARG_axis, x->type.rank));
+    bool is_exclusive = mil_step_flag(step, MIL_ARG_exclusive);
+    bool is_reversed = mil_step_flag(step, MIL_ARG_reverse);
+    mil_rows rows = mil_load_rows(step, x, axis);
+    for (double *row = rows.numbers; row < rows.numbers + x->count; row += rows.length) {
+        double sum = 0;
+        for (int64_t i = 0; i < rows.length; i++) {
+            double *place = &row[is_reversed ? rows.length - 1 - i : i], before = sum;
+            sum += *place;
+            *place = is_exclusive ? before : sum;
+        }
+    }
+    mil_store_rows(step, mil_step_result(step, 0), axis, rows.numbers);
+}

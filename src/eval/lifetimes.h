@@ -1,0 +1,16 @@
+// When each value of a function can be freed.
+#pragma once
+
+#include "ast/tree.h"
+
+typedef struct mil_dying {
+    uint32_t variable; // its index
+    const struct mil_dying *next;
+} mil_dying;
+
+// Whether an op's results are the same in every run, and worth keeping.
+bool mil_op_is_kept(const mil_op *op);
+
+// By op index, the variables that nothing reads after that op. Inputs of the function, outputs of
+// blocks and kept results are never among them.
+const mil_dying *const *mil_find_lifetimes(mil_arena *arena, const mil_function *function);

@@ -1,0 +1,70 @@
+#include "eval/literal.h"
+
+#include "ast/printer.h"
+#include "eval/machine.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "weights are used as they are stored");
+
+void mil_unpack_bits(mil_step *step, mil_text packed, unsigned bits, mil_datum *tensor) {
+    mil_step_require(step, (uint64_t)tensor->count * bits <= (uint64_t)packed.length * 8);
+    const unsigned char *next = (const unsigned char *)packed.data;
+    unsigned sign = tensor->type.dtype == MIL_INT4 ? 8 : 0, pending = 0, available = 0;
+    for (int64_t i = 0; i < tensor->count; i++) {
+        if (available < bits) {
+            pending |= (unsigned)*next++ << available;
+            available += 8;
+        }
+        tensor->elements[i] = (char)(((pending & ((1U << bits) - 1)) ^ sign) - sign);
+        pending >>= bits;
+        available -= bits;
+    }
+}
+
+static mil_datum *decode_blob(mil_step *step, const mil_blob *blob) {
+    mil_context *context = step->machine->context;
+    const mil_type *type = blob->type;
+    mil_text bytes;
+    const char *fault = mil_read_blob(&context->blobs, blob, &bytes);
+    if (fault)
+        mil_step_fail(step, MIL_EVAL_INVALID, "%s", fault);
+    if (mil_dtype_bits(type->dtype) < 8) {
+        mil_datum *tensor = mil_step_temporary(step, type->dtype, type->dims, type->rank);
+        mil_unpack_bits(step, bytes, mil_dtype_bits(type->dtype), tensor);
+        return tensor;
+    }
+    mil_datum *tensor = mil_step_hold(step, mil_datum_hollow(context->arena, type));
+    tensor->elements = (char *)bytes.data;
+    return tensor;
+}
+
+// Integers of 64 bits go round the double, which cannot hold them all.
+static void store_element(const mil_simd *simd, mil_run place, mil_text element) {
+    if (place.dtype == MIL_INT64 || place.dtype == MIL_UINT64) {
+        mil_integer integer;
+        mil_parse_integer(element, &integer);
+        uint64_t bits = integer.negative ? -integer.magnitude : integer.magnitude;
+        memcpy(place.first, &bits, sizeof bits);
+    } else {
+        double number = mil_element_float(element, place.dtype);
+        mil_store_run(simd, place, &number);
+    }
+}
+
+mil_datum *mil_decode_value(mil_step *step, const mil_value *value) {
+    const mil_type *type = value->type;
+    if (value->form == MIL_VALUE_MALFORMED)
+        mil_step_fail(step, MIL_EVAL_INVALID, "a constant is malformed");
+    if (!mil_type_is_tensor(type) || !mil_can_evaluate(type->dtype) || !mil_datum_fits(type))
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED, "a constant of type `%s` is not supported",
+                      mil_type_string(step->scratch, type, MIL_VERSION_LATEST));
+    if (value->form == MIL_VALUE_BLOB)
+        return decode_blob(step, value->blob);
+    mil_datum *tensor = mil_step_temporary(step, type->dtype, type->dims, type->rank);
+    mil_cursor cursor = mil_value_cursor(value);
+    for (int64_t i = 0; type->dtype != MIL_STRING && i < tensor->count; i++) {
+        mil_text element;
+        mil_step_require(step, mil_cursor_element(&cursor, &element));
+        store_element(step->simd, mil_run_in(tensor, i, 1), element);
+    }
+    return tensor;
+}

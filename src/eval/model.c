@@ -1,0 +1,232 @@
+// The public API. Each call is a request, which ends at its first failure.
+#include <stdlib.h>
+
+#include "ane/signature.h"
+#include "check/result.h"
+#include "eval/ports.h"
+
+struct mil_eval_model {
+    mil_context context;
+    mil_routine **routines; // by function, made when first chosen; NULL unless the program is valid
+    mil_routine *chosen;
+};
+
+typedef struct request {
+    mil_eval_model *model;
+    void (*work)(const struct request *request);
+    const char *name, *type;
+    void *data;
+    size_t size;
+} request;
+
+static const char out_of_memory[] = "out of memory";
+
+static void serve(void *pending) {
+    const request *asked = pending;
+    mil_context *context = &asked->model->context;
+    context->request = mil_arena_child(context->arena);
+    asked->work(asked);
+    context->status = MIL_EVAL_OK;
+    context->message = "";
+}
+
+static mil_eval_status submit(request asked) {
+    mil_context *context = &asked.model->context;
+    mil_arena *previous = context->request; // the arguments may point into its message
+    context->request = NULL;
+    context->status = MIL_EVAL_NO_RESOURCE;
+    context->message = out_of_memory;
+    if (context->arena)
+        mil_arena_run(context->arena, serve, &asked);
+    mil_arena_free(previous);
+    return context->status;
+}
+
+typedef struct {
+    mil_context *context;
+    const mil_result *result;
+} judging;
+
+static void judge(void *pending) {
+    const judging *job = pending;
+    const mil_diagnostic *finding;
+    for (size_t i = 0; (finding = mil_result_diagnostic(job->result, i)); i++)
+        if (finding->severity == MIL_ERROR)
+            mil_fail_request(job->context, MIL_EVAL_INVALID, "the program is %s: line %u: %s [%s]",
+                             mil_verdict_name(job->result->verdict), finding->start.line,
+                             finding->message, finding->rule->id);
+}
+
+// A comment can silence the errors that leave a variable without a type.
+static bool is_intact(const mil_program *program) {
+    return !mil_diagnostics_count(&program->diagnostics, MIL_ERROR, "");
+}
+
+static void prepare(const request *asked) {
+    mil_context *context = &asked->model->context;
+    const mil_program *program = context->program;
+    if (!program)
+        mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "there is no program");
+    mil_result *result = mil_check(program, &(mil_options){.route = MIL_ROUTE_NONE});
+    bool is_valid = result && mil_arena_run(context->arena, judge, &(judging){context, result});
+    mil_result_free(result);
+    if (!is_valid)
+        mil_arena_fail(context->arena);
+    if (!is_intact(program))
+        mil_fail_request(context, MIL_EVAL_INVALID,
+                         "the program is invalid, though a comment silences the error");
+    asked->model->routines = MIL_NEW(context->arena, mil_routine *, program->functions.count);
+}
+
+mil_eval_status mil_eval_prepare(const mil_program *program, mil_eval_model **model) {
+    *model = calloc(1, sizeof **model);
+    if (!*model)
+        return MIL_EVAL_NO_RESOURCE;
+    mil_arena *arena = mil_arena_new();
+    (*model)->context = (mil_context){
+        .arena = arena,
+        .program = program,
+        .blobs = {.arena = arena, .program = program},
+        .locator = {.arena = arena, .source = program ? &program->source : NULL},
+        .simd = mil_fastest_simd(),
+    };
+    return submit((request){*model, prepare});
+}
+
+const char *mil_eval_error(const mil_eval_model *model) {
+    return model ? model->context.message : out_of_memory;
+}
+
+void mil_eval_free(mil_eval_model *model) {
+    if (model) {
+        mil_blob_reader_close(&model->context.blobs);
+        mil_arena_free(model->context.arena);
+    }
+    free(model);
+}
+
+mil_context *mil_eval_context(mil_eval_model *model) {
+    return &model->context;
+}
+
+static void choose(const request *asked) {
+    mil_eval_model *model = asked->model;
+    mil_context *context = &model->context;
+    if (!model->routines)
+        mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "the model has not been prepared");
+    mil_outcome outcome = {.arena = context->request};
+    const mil_function *function = mil_choose_function(context->program, asked->name, &outcome);
+    if (!function)
+        mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "%s", outcome.message);
+    mil_routine **routine = &model->routines[function - context->program->functions.items];
+    if (!*routine)
+        *routine = mil_routine_new(context, function);
+    mil_routine_reshape(*routine, asked->data, asked->size);
+    model->chosen = *routine;
+}
+
+mil_eval_status mil_eval_select(mil_eval_model *model, const char *function,
+                                const mil_eval_shape *shapes, size_t shape_count) {
+    model->chosen = NULL;
+    return submit((request){model, choose, function, NULL, (void *)shapes, shape_count});
+}
+
+static mil_routine *chosen_for(const request *asked) {
+    if (!asked->model->chosen)
+        mil_fail_request(&asked->model->context, MIL_EVAL_BAD_REQUEST,
+                         "no function has been chosen");
+    return asked->model->chosen;
+}
+
+static mil_eval_port *find_port(const request *asked, const mil_eval_ports *ports,
+                                const char *role) {
+    mil_context *context = &asked->model->context;
+    for (size_t i = 0; i < ports->count; i++)
+        if (strcmp(mil_eval_port_name(ports->items[i]), asked->name) == 0)
+            return ports->items[i];
+    mil_buffer names = {.arena = context->request};
+    for (size_t i = 0; i < ports->count; i++)
+        mil_put_choice(&names, i, ports->count, mil_eval_port_name(ports->items[i]));
+    mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "`%s` has no %s `%s`; it has %s",
+                     asked->model->chosen->machine->function->name->text, role, asked->name,
+                     ports->count ? mil_buffer_string(&names) : "none");
+}
+
+static void require_match(const request *asked, const mil_eval_port *port) {
+    mil_context *context = &asked->model->context;
+    if (strcmp(asked->type, mil_eval_port_type(port)) != 0)
+        mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "`%s` holds %s, not %s", asked->name,
+                         mil_eval_port_type(port), asked->type);
+    if (asked->size != mil_eval_port_size(port))
+        mil_fail_request(context, MIL_EVAL_BAD_REQUEST, "`%s` holds %zu bytes, not %zu",
+                         asked->name, mil_eval_port_size(port), asked->size);
+}
+
+// Any byte but 0 is true, but a narrow integer must be one that its type has.
+static void vet_bytes(const request *asked, mil_datum *tensor) {
+    mil_dtype dtype = tensor->type.dtype;
+    for (int64_t i = 0; dtype == MIL_BOOL && i < tensor->count; i++)
+        tensor->elements[i] = (char)(tensor->elements[i] != 0);
+    for (int64_t i = 0; dtype != mil_stored_dtype(dtype) && i < tensor->count; i++) {
+        int number = dtype == MIL_INT4 ? (int8_t)tensor->elements[i] : (uint8_t)tensor->elements[i];
+        if (!mil_dtype_holds(dtype, (mil_integer){(uint64_t)abs(number), number < 0})) {
+            mil_datum_replace(&tensor, NULL);
+            mil_fail_request(&asked->model->context, MIL_EVAL_BAD_REQUEST,
+                             "`%s` holds %s, which has no %d", asked->name, mil_dtype_name(dtype),
+                             number);
+        }
+    }
+}
+
+static void set(const request *asked) {
+    mil_eval_port *port = find_port(asked, &chosen_for(asked)->inputs, "input");
+    require_match(asked, port);
+    mil_datum *tensor = mil_datum_new(asked->model->context.arena, &port->type);
+    if (asked->size)
+        memcpy(tensor->elements, asked->data, asked->size);
+    vet_bytes(asked, tensor);
+    mil_datum_replace(&port->datum, tensor);
+}
+
+mil_eval_status mil_eval_set(mil_eval_model *model, const char *input, const char *type,
+                             const void *data, size_t size) {
+    return submit((request){model, set, input, type, (void *)data, size});
+}
+
+static void run(const request *asked) {
+    mil_routine_run(chosen_for(asked));
+}
+
+mil_eval_status mil_eval_run(mil_eval_model *model) {
+    mil_eval_status status = submit((request){model, run});
+    if (model->chosen)
+        mil_machine_clear(model->chosen->machine);
+    return status;
+}
+
+static void get(const request *asked) {
+    const mil_eval_port *port = find_port(asked, &chosen_for(asked)->outputs, "output");
+    if (!port->datum)
+        mil_fail_request(&asked->model->context, MIL_EVAL_BAD_REQUEST,
+                         "`%s` has no value until a run succeeds", asked->name);
+    require_match(asked, port);
+    if (asked->size)
+        memcpy(asked->data, port->datum->elements, asked->size);
+}
+
+mil_eval_status mil_eval_get(mil_eval_model *model, const char *output, const char *type,
+                             void *data, size_t size) {
+    return submit((request){model, get, output, type, data, size});
+}
+
+static const mil_eval_port *port_at(const mil_eval_ports *ports, size_t index) {
+    return index < ports->count ? ports->items[index] : NULL;
+}
+
+const mil_eval_port *mil_eval_input(const mil_eval_model *model, size_t index) {
+    return model->chosen ? port_at(&model->chosen->inputs, index) : NULL;
+}
+
+const mil_eval_port *mil_eval_output(const mil_eval_model *model, size_t index) {
+    return model->chosen ? port_at(&model->chosen->outputs, index) : NULL;
+}

@@ -1,0 +1,78 @@
+"""Every op against NumPy or PyTorch."""
+
+import csv
+import os
+import re
+
+import numpy as np
+import pytest
+from eval.harness import TESTS, Case, assemble, assert_agrees, run
+
+SOURCES = "".join(file.read_text() for file in sorted((TESTS / "eval" / "cases").glob("*.py")))
+GROUPS = re.findall(r"@cases\ndef (\w+)", SOURCES)
+KERNELS = (TESTS.parent / "src" / "eval" / "kernels" / "table.def").read_text()
+EVALUATED = set(re.findall(r"^KERNEL\((\w+),", KERNELS, re.MULTILINE))
+
+
+@pytest.mark.parametrize("is_sized", [True, False], ids=["fixed", "flexible"])
+@pytest.mark.parametrize("name", GROUPS)
+def test_results_agree_with_the_oracle(milgate, groups, tmp_path, name, is_sized):
+    done = run(milgate, tmp_path, *assemble(groups[name], is_sized))
+    assert done.returncode == 0, done.stderr
+    for i, case in enumerate(groups[name]):
+        assert_agrees(case, [done.arrays[f"c{i}_{j}"] for j in range(len(case.expected))])
+
+
+def test_every_kernel_has_a_test(groups):
+    programs = (TESTS / "eval" / "test_programs.py").read_text()
+    tested = {case.op for group in groups.values() for case in group}
+    assert not EVALUATED - tested - set(re.findall(r"(\w+)(?:<\w+>)?\(", programs))
+
+
+def test_what_an_ane_takes_or_a_rule_replaces_is_covered(shared_data):
+    with open(shared_data.parent / "reference" / "ane-ops.tsv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    wanted = {
+        row["op"]
+        for row in rows
+        if row["replacement"] or {"accepted", "conditional"} & set(row.values())
+    }
+    # One yields a dictionary of strings; how the other packs its weights is not documented.
+    assert wanted - EVALUATED == {"classify", "conv_quantized"}
+
+
+def disturbed(rng, array):
+    """Other sizes on some axes, or extreme elements."""
+    array = np.asarray(array, np.int32 if isinstance(array, int | list) else None)
+    if array.ndim and rng.random() < 0.4:
+        shape = [rng.integers(0, 6) if rng.random() < 0.4 else size for size in array.shape]
+        return np.resize(array, shape)
+    if rng.random() < 0.5:
+        return array
+    extremes = (
+        [np.nan, np.inf, -6e4, 0]
+        if array.dtype.kind == "f"
+        else [-(2**31), -9, -1, 0, 9, 2**31 - 1]
+    )
+    chosen = rng.choice(extremes, array.shape).astype(array.dtype)
+    return np.where(rng.random(array.shape) < 0.4, chosen, array)
+
+
+def disturbed_case(rng, case):
+    inputs = {
+        name: tuple(disturbed(rng, part) for part in given)
+        if isinstance(given, tuple)
+        else disturbed(rng, given)
+        for name, given in case.inputs.items()
+    }
+    return Case(case.op, case.expected, inputs, opset=case.opset, **case.constants)
+
+
+@pytest.mark.parametrize("name", GROUPS)
+def test_any_shapes_and_indices_give_a_result_or_a_reason(milgate, groups, tmp_path, name):
+    """The sanitizers are the judge. MILGATE_ROUNDS asks for a longer search."""
+    rng = np.random.default_rng(1)
+    for turn in range(int(os.environ.get("MILGATE_ROUNDS", "6"))):
+        case = disturbed_case(rng, rng.choice(groups[name]))
+        done = run(milgate, tmp_path / str(turn), *assemble([case], is_sized=False))
+        assert done.returncode == 0 or f"milgate: `{case.op}` on line 4: " in done.stderr, case
