@@ -67,7 +67,7 @@ static mil_text unquoted(mil_text text) {
 }
 
 // `a,b`, `"a,b"` and `["a", "b"]` are one value.
-static const char *plain_value(mil_arena *arena, mil_text text) {
+static char *plain_value(mil_arena *arena, mil_text text) {
     mil_buffer value = {.arena = arena};
     if (text.length > 1 && text.data[0] == '[' && text.data[text.length - 1] == ']') {
         mil_text items = {text.data + 1, text.length - 2};
@@ -165,7 +165,9 @@ static bool read_line(reader *r, mil_text text) {
     if (!rest.length && wanted.is_switch)
         return add_setting(r, wanted, "true");
     rest = after(rest, rest.length && (*rest.data == '=' || *rest.data == ':'));
-    const char *value = plain_value(r->arena, rest);
+    char *value = plain_value(r->arena, rest);
+    for (char *c = value; wanted.is_switch && *c; c++) // Python writes `True`
+        *c = mil_lower(*c);
     return *value ? add_setting(r, wanted, value) : refuse(r, "`%s` needs a value", wanted.name);
 }
 

@@ -15,6 +15,7 @@ def check(milgate, folder, config, *flags):
         "route = coreml",
         "route\t=\t'coreml'  # through Core ML",
         'route: "coreml"',
+        "route = coreml\nstrict = False",
         "--route coreml",
         "--route=coreml",
         "version = 1\nroute=none\nroute=coreml",

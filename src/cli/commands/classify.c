@@ -1,4 +1,5 @@
 // milgate classify
+#include "cli/apple/session.h"
 #include "cli/batch.h"
 #include "cli/classify/filter.h"
 #include "cli/inputs.h"
@@ -12,10 +13,22 @@ typedef struct {
     mil_row_options row_options;
     cli_filter filter;
     mil_strings paths;
+    cli_apple *apple; // NULL without --compile
     // Touched only on delivery.
     mil_survey survey;
     cli_progress progress;
 } classifying;
+
+static void ask_apple(cli_apple *apple, const mil_result *result, mil_row *row, mil_arena *arena) {
+    const mil_pass *pass = mil_result_pass(result);
+    row->apple = "not sent";
+    if (!pass)
+        return;
+    mil_outcome outcome = cli_apple_compile(apple, pass, NULL, arena);
+    row->apple = cli_apple_word(outcome.status);
+    if (outcome.status)
+        row->apple_message = mil_outcome_text(&outcome);
+}
 
 // The filter chooses programs; the rows of a program's functions come and go with it.
 static void classify_program(const classifying *job, const mil_program *program, mil_rows *rows,
@@ -27,6 +40,8 @@ static void classify_program(const classifying *job, const mil_program *program,
     mil_add_rows(arena, rows, result, job->row_options);
     if (!cli_filter_admits(&job->filter, &rows->items[first]))
         rows->count = first;
+    else if (job->apple)
+        ask_apple(job->apple, result, &rows->items[first], arena);
     mil_result_free(result);
 }
 
@@ -76,25 +91,49 @@ static printer *chosen_printer(const cli_call *call) {
     return choice < 0 ? NULL : cli_value(call, "paths") ? put_paths : printers[choice];
 }
 
+static cli_status open_apple(cli_call *call, classifying *job) {
+    if (!cli_value(call, "compile"))
+        return cli_value(call, "offline") || cli_value(call, "timeout")
+                   ? cli_complain(call->arena, "--offline and --timeout go with --compile")
+                   : CLI_OK;
+    job->apple = MIL_NEW(call->arena, cli_apple, 1);
+    if (!cli_apple_open(call, job->apple))
+        return CLI_BAD_USAGE;
+    if (job->apple->host.status)
+        cli_complain(call->arena, "--compile: %s", job->apple->host.message);
+    return cli_apple_status(job->apple->host.status);
+}
+
+static void classify_all(const cli_call *call, classifying *job) {
+    job->options = call->options;
+    mil_prepare_survey(&job->options);
+    // A session with Apple's side serves one thread.
+    unsigned threads = job->apple ? 1 : call->jobs;
+    bool had_memory = cli_run_batch(
+        &(cli_batch){job->paths.count, threads, job, classify_path, deliver, call->arena});
+    cli_progress_clear(&job->progress);
+    if (!had_memory)
+        mil_arena_fail(call->arena);
+    job->survey.has_functions = job->row_options.with_functions;
+    job->survey.has_apple = job->apple;
+    mil_survey_sum(&job->survey);
+}
+
 static cli_status run(cli_call *call) {
     printer *print = chosen_printer(call);
     classifying job = {
-        .options = call->options,
         .row_options = {cli_value(call, "functions"), print == mil_put_survey_html},
-        .survey = {.arena = call->arena, .has_functions = cli_value(call, "functions")},
+        .survey.arena = call->arena,
         .progress = cli_progress_start(),
     };
-    if (!print || !cli_read_filter(call, &job.filter) ||
-        !cli_find_corpus(call, &job.paths, &job.survey.unlisted))
+    if (!print || !cli_read_filter(call, &job.filter))
         return CLI_BAD_USAGE;
-    mil_prepare_survey(&job.options);
-    bool had_memory = cli_run_batch(
-        &(cli_batch){job.paths.count, call->jobs, &job, classify_path, deliver, call->arena});
-    cli_progress_clear(&job.progress);
-    if (!had_memory)
-        mil_arena_fail(call->arena);
-
-    mil_survey_sum(&job.survey);
+    cli_status status = open_apple(call, &job);
+    if (status)
+        return status;
+    if (!cli_find_corpus(call, &job.paths, &job.survey.unlisted))
+        return CLI_BAD_USAGE;
+    classify_all(call, &job);
     mil_buffer out = {.arena = call->arena};
     print(&out, &job.survey, (mil_style){.color = call->color});
     cli_flush(&out);
@@ -111,6 +150,9 @@ static const cli_flag flags[] = {
      "only programs with one of these: multi-function, enumerated-shapes, ranges, state, "
      "pixel-buffer, tensor-buffer, control-flow, quantisation"},
     {"op", "LIST", "only programs that use one of these ops, such as conv or 'scatter*'"},
+    {"compile", NULL, "on a Mac: send what passes to Apple's compiler, and add its answer"},
+    CLI_OFFLINE_FLAG,
+    CLI_TIMEOUT_FLAG,
     {0},
 };
 

@@ -35,13 +35,16 @@ void mil_counts_merge(mil_counts *counts, const mil_counts *more) {
     }
 }
 
-static int compare_counts(const void *left, const void *right) {
-    const mil_count *a = *(mil_count *const *)left, *b = *(mil_count *const *)right;
+int mil_count_compare(const mil_count *a, const mil_count *b) {
     if (a->programs != b->programs)
         return a->programs > b->programs ? -1 : 1;
     if (a->uses != b->uses)
         return a->uses > b->uses ? -1 : 1;
     return strcmp(a->name, b->name);
+}
+
+static int compare_counts(const void *a, const void *b) {
+    return mil_count_compare(*(mil_count *const *)a, *(mil_count *const *)b);
 }
 
 void mil_counts_sort(mil_counts *counts) {

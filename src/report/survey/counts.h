@@ -23,4 +23,5 @@ mil_count *mil_count_use(mil_counts *counts, mil_text name, size_t uses);
 // Adds the counts of other programs.
 void mil_counts_merge(mil_counts *counts, const mil_counts *more);
 // Most programs first, then most uses, then by name.
+int mil_count_compare(const mil_count *a, const mil_count *b);
 void mil_counts_sort(mil_counts *counts);

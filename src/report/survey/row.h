@@ -30,7 +30,7 @@ typedef struct {
     mil_names facets[MIL_FACET_COUNT];
     const char *reason;   // the first error's message, or NULL
     const char *findings; // in the `full` format; NULL unless asked for
-    // What Apple's compiler answered, and its words; NULL if it was not asked.
+    // What Apple's compiler answered, and its words; NULL without --compile, and for a function.
     const char *apple, *apple_message;
 } mil_row;
 

@@ -1,0 +1,7 @@
+// `milgate ops NAME --in PATH…`
+#pragma once
+
+#include "cli/command.h"
+
+// The first operand is the op. The others are paths, like the values of --in.
+cli_status cli_mine_op(cli_call *call, bool as_json);
