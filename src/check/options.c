@@ -65,6 +65,19 @@ static bool set_os(mil_options *options, const char *value) {
     return true;
 }
 
+static bool set_min_ane(mil_options *options, const char *value) {
+    size_t whole = strspn(value, "0123456789"), length = whole;
+    if (value[whole] == '.')
+        length += 1 + strspn(value + whole + 1, "0123456789");
+    bool is_number = whole && length < 32 && !value[length + (value[length] == '%')];
+    double percent = is_number ? mil_parse_float((mil_text){value, length}) : -1;
+    if (percent < 0 || percent > 100)
+        return mil_options_refuse(options, "expected a percentage from 0 to 100, found `%.80s`",
+                                  value);
+    options->min_ane = percent;
+    return true;
+}
+
 static bool set_switch(mil_options *options, bool *flag, const char *value) {
     if (strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
         return mil_options_refuse(options, "expected true or false, found `%.80s`", value);
@@ -87,21 +100,12 @@ bool mil_options_ignore(const mil_options *options, const mil_rule *rule) {
     return false;
 }
 
-// "perf/" or "perf".
-static const char *family_named(mil_text name) {
-    for (const char *const *family = mil_rule_families; *family; family++)
-        if (mil_text_is(name, *family) ||
-            mil_text_equal(name, (mil_text){*family, strlen(*family) - 1}))
-            return *family;
-    return NULL;
-}
-
 static bool set_ignore(mil_options *options, const char *value) {
     mil_rule_list rules = mil_rules();
     mil_text list = mil_text_of(value);
     for (mil_text name; mil_text_split(&list, ',', &name);) {
         name = mil_text_trim(name);
-        const char *family = family_named(name);
+        const char *family = mil_rule_family_named(name);
         const mil_rule *named = mil_rule_find(name);
         if (name.length && !family && !named)
             return refuse_unknown(options, "rule or family", name, mil_rule_nearest(name));
@@ -122,6 +126,7 @@ const mil_option mil_option_table[] = {
      set_route},
     {"target", "LIST", "the chips that must take it: m1 to m5, or h13 to h17", set_target},
     {"os", "RELEASE", "the macOS release, and so Apple's compiler: 15, 26 or 27", set_os},
+    {"min-ane", "PERCENT", "fail if less of the work is eligible for the ANE", set_min_ane},
     {"no-weights", NULL, "don't open weight files", set_no_weights},
     {"ignore", "LIST", "silence rules or families, such as ane/state,perf/; syntax errors stay",
      set_ignore},

@@ -20,6 +20,7 @@ struct mil_options {
     mil_chip_set targets;    // empty if none is named
     bool targets_newer_chip; // one of them stands in for a chip without records
     unsigned os;             // the macOS release, or 0
+    double min_ane;          // in percent
     bool no_weights;
     bool strict;
     bool allow_unknown_ops; // they are noted as not checked

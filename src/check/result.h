@@ -3,6 +3,7 @@
 
 #include "ast/program.h"
 #include "check/options.h"
+#include "check/target/placement.h"
 
 struct mil_pass {
     const mil_result *result;
@@ -16,6 +17,8 @@ struct mil_result {
     mil_diagnostics diagnostics;        // located, and in the order of the text
     MIL_VECTOR(mil_diagnostic *) taken; // by options.sieve; neither located nor sorted
     mil_verdict verdict;
+    MIL_VECTOR(mil_eligibility) eligibility; // of each function, on the coreml route
+    MIL_VECTOR(mil_unproven_op) unproven;    // only for a pass
     mil_pass pass;
 };
 

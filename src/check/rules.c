@@ -32,6 +32,14 @@ static const mil_rule *const *const lists[] = {
 const char *const mil_rule_families[] = {"input/",   "syntax/", "mil/",  "weights/", "ane/",
                                          "numeric/", "perf/",   "host/", NULL};
 
+const char *mil_rule_family_named(mil_text name) {
+    for (const char *const *family = mil_rule_families; *family; family++)
+        if (mil_text_is(name, *family) ||
+            mil_text_equal(name, (mil_text){*family, strlen(*family) - 1}))
+            return *family;
+    return NULL;
+}
+
 static int family_index(const mil_rule *rule) {
     int index = 0;
     while (mil_rule_families[index] && !mil_rule_in_family(rule, mil_rule_families[index]))

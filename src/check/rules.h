@@ -19,6 +19,8 @@ const char *mil_rule_nearest(mil_text id);
 
 // "input/", "syntax/" and so on; ends with NULL.
 extern const char *const mil_rule_families[];
+// The one that "perf/" or "perf" names, or NULL.
+const char *mil_rule_family_named(mil_text name);
 
 // A rule's bad or good example as a whole program.
 void mil_put_example(mil_buffer *out, const char *example);

@@ -1,7 +1,7 @@
 // The `full` format: each finding with its place, its source line and the way out.
 #include "report/full.h"
 
-#include "report/fold.h"
+#include "report/eligibility.h"
 #include "report/snippet.h"
 
 static int gutter_width(const mil_diagnostic *finding) {
@@ -63,7 +63,8 @@ static void put_finding(mil_buffer *out, const mil_program *program, const mil_f
     mil_put_headline(out, finding, style);
     mil_put_char(out, '\n');
     put_origin(out, program, finding, gutter, style);
-    if (program->source.length)
+    // A note for the host is about a whole list of ports, so its source line shows nothing.
+    if (program->source.length && !mil_rule_in_family(finding->rule, "host/"))
         put_sources(out, &program->source, finding, gutter, style);
     if (finding->help) {
         mil_put_gutter(out, gutter, 0, '=', style);
@@ -80,7 +81,7 @@ static void put_finding(mil_buffer *out, const mil_program *program, const mil_f
 
 void mil_put_findings(mil_buffer *out, const mil_result *result, mil_style style) {
     mil_arena *scratch = mil_arena_child(out->arena);
-    mil_folds folds = mil_fold_findings(scratch, &result->diagnostics);
+    mil_folds folds = mil_fold_for_route(scratch, result);
     for (size_t i = 0; i < folds.count; i++)
         put_finding(out, result->program, &folds.items[i], style);
     mil_arena_free(scratch);
@@ -88,6 +89,8 @@ void mil_put_findings(mil_buffer *out, const mil_result *result, mil_style style
 
 static void put_program(mil_buffer *out, const mil_result *result, mil_style style) {
     mil_put_findings(out, result, style);
+    mil_put_unproven(out, result);
+    mil_put_eligibility(out, result, style);
 }
 
 const mil_format mil_format_full = {.name = "full", .program = put_program, .end = mil_put_summary};

@@ -1,6 +1,8 @@
 // The `json` format. Fields may be added; none may change.
 #include "report/json.h"
 
+#include "report/eligibility.h"
+
 enum { FORMAT_VERSION = 1 };
 
 static void put_range(mil_json *json, mil_position start, mil_position end) {
@@ -73,6 +75,7 @@ static void put_program(mil_buffer *out, const mil_result *result, mil_style sty
     mil_json_string(&json, "verdict", mil_verdict_name(result->verdict));
     mil_json_string(&json, "route", mil_route_name(result->route));
     mil_json_findings(&json, result);
+    mil_json_eligibility(&json, result);
     mil_json_int(&json, "omitted", (int64_t)mil_diagnostics_omitted(&result->diagnostics));
     mil_json_int(&json, "silenced", (int64_t)result->diagnostics.silenced);
     mil_json_end_object(&json);

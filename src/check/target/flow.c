@@ -34,6 +34,14 @@ const mil_type *mil_port_tensor(const mil_type *type) {
     return mil_type_is_tensor(type) ? type : NULL;
 }
 
+bool mil_has_unknown_size(const mil_variable *variable) {
+    const mil_type *type = mil_port_tensor(variable->type);
+    for (uint32_t axis = 0; type && axis < type->rank; axis++)
+        if (type->dims[axis] < 0)
+            return true;
+    return false;
+}
+
 bool mil_op_is_live(const uint8_t *uses, const mil_op *op) {
     for (uint32_t i = 0; i < op->result_count; i++)
         if (uses[op->results[i].index] & MIL_IS_LIVE)

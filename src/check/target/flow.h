@@ -35,6 +35,8 @@ static inline uint32_t mil_first_nested_index(const mil_block *outermost, uint32
 // The tensor that a port holds: a state's element, or the type itself. NULL for other kinds.
 const mil_type *mil_port_tensor(const mil_type *type);
 
+bool mil_has_unknown_size(const mil_variable *variable);
+
 // Steps through the variables among an op's operands:
 //
 //     for (mil_reads reads = {op}; mil_next_read(&reads);)

@@ -106,10 +106,13 @@ void mil_report(mil_target *t, mil_span span) {
 
 void mil_finish_reports(mil_target *t) {
     mil_diagnostic *finding = t->first_fp32;
-    if (t->more_fp32)
-        finding->message =
-            mil_arena_printf(finding->list->arena, "%s; so for %zu more op%s", finding->message,
-                             t->more_fp32, mil_plural(t->more_fp32));
+    if (!t->more_fp32)
+        return;
+    int fact_length = (int)strcspn(finding->message, ";");
+    finding->message =
+        mil_arena_printf(finding->list->arena, "%.*s, as %s %zu more op%s%s", fact_length,
+                         finding->message, t->more_fp32 == 1 ? "does" : "do", t->more_fp32,
+                         mil_plural(t->more_fp32), finding->message + fact_length);
 }
 
 mil_diagnostic *mil_remark(mil_target *t, const mil_target_rule *rule, mil_span span,

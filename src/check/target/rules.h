@@ -8,7 +8,10 @@
     mil_ban_rules, mil_support_rules, mil_quantization_rules, mil_convolution_rules,               \
         mil_matmul_rules, mil_element_type_rules, mil_graph_rules, mil_tensor_rules,               \
         mil_interface_rules, mil_state_rules, mil_weight_file_rules, mil_numeric_rules,            \
-        mil_speed_rules, mil_host_rules
+        mil_speed_rules, mil_host_rules, mil_share_rules
+
+// NULL for a rule that is not on those lists.
+const mil_target_rule *mil_target_rule_of(const mil_rule *rule);
 
 // bans.c
 extern const mil_rule *const mil_ban_rules[];
@@ -57,6 +60,8 @@ void mil_check_chain_depth(mil_target *t);
 extern const mil_rule *const mil_tensor_rules[];
 void mil_match_input_shape(mil_target *t, const mil_variable *input);
 void mil_match_result_shapes(mil_target *t, const mil_op *op);
+// For placement alone: the operand has had its finding.
+void mil_match_operand_shapes(mil_target *t, const mil_op *op);
 
 // interface.c
 extern const mil_rule *const mil_interface_rules[];
@@ -84,3 +89,10 @@ void mil_check_working_set(mil_target *t, const mil_variable *variable);
 // host.c
 extern const mil_rule *const mil_host_rules[];
 void mil_check_host(mil_target *t);
+
+// share.c
+extern const mil_rule *const mil_share_rules[];
+void mil_check_share(mil_target *t, const mil_eligibility *found);
+
+// unproven.c
+void mil_list_unproven_ops(mil_checker *checker);

@@ -110,6 +110,7 @@ static void advise_from_row(mil_match *match, const mil_op *op) {
     if (row->replacement)
         match->fix = row->replacement;
     match->source_fix = row->source_fix;
+    match->kind = mil_op_kind_of(op);
 }
 
 void mil_match_support(mil_target *t, const mil_op *op) {
@@ -130,10 +131,6 @@ void mil_match_support(mil_target *t, const mil_op *op) {
             mil_match_rule(t, &rule_op, record, "`%s` has been refused by Core ML's runtime", name);
     }
     advise_from_row(match, op);
-    if (mil_op_kind_of(op) == MIL_OP_shape) {
-        const mil_operand *x = mil_op_operand(op, MIL_ARG_x);
-        match->because_of = x ? x->variable : NULL;
-    }
 }
 
 void mil_match_index_op(mil_target *t, const mil_op *op) {

@@ -1,6 +1,16 @@
 // Will the Neural Engine take it? Applies the rules to a function in one walk over its ops.
 #include "check/target/op_support.h"
+#include "check/target/placer.h"
 #include "check/target/rules.h"
+
+const mil_target_rule *mil_target_rule_of(const mil_rule *rule) {
+    static const mil_rule *const *const lists[] = {MIL_TARGET_RULE_LISTS};
+    for (size_t i = 0; i < MIL_COUNT(lists); i++)
+        for (const mil_rule *const *listed = lists[i]; *listed; listed++)
+            if (*listed == rule)
+                return (const mil_target_rule *)rule; // its first member
+    return NULL;
+}
 
 static bool is_valid(const mil_target *t, const mil_op *op) {
     return !op->broken && !t->checker->faulty[op->index];
@@ -75,7 +85,8 @@ static void check_op(mil_target *t, const mil_op *op) {
         mil_check_numerics(t, op);
         mil_check_speed(t, op);
     }
-    t->match_count = 0;
+    if (t->placer)
+        mil_match_operand_shapes(t, op);
 }
 
 // In an invalid op or a nested block, only what is plain from the op alone is worth a finding.
@@ -92,8 +103,11 @@ static void check_ops(mil_target *t) {
         } else {
             mil_match_banned_op(t, op);
             mil_match_constexpr_arguments(t, op);
-            mil_report(t, mil_op_name_span(op));
+            mil_report_matches(t, 0, mil_op_name_span(op));
         }
+        if (is_outermost)
+            mil_place_op(t, position - 1);
+        t->match_count = 0;
     }
 }
 
@@ -101,6 +115,7 @@ static void check_inputs(mil_target *t) {
     mil_check_state_ban(t);
     mil_match_range_dims(t);
     mil_match_dynamic_input(t);
+    mil_place_unknown_sizes(t);
     mil_report(t, t->function->name_span);
     for (uint32_t i = 0; i < t->function->input_count; i++) {
         const mil_variable *input = &t->function->inputs[i];
@@ -122,11 +137,13 @@ void mil_check_target(mil_checker *checker) {
     t.narrowest = mil_lowest_limit(MIL_EVERY_CHIP, MIL_LIMIT_WIDTH);
     t.on_chip_bytes = t.targets ? mil_lowest_limit(t.targets, MIL_LIMIT_ON_CHIP_BYTES) : 0;
 
+    mil_begin_placing(&t);
     check_inputs(&t);
     check_ops(&t);
     mil_check_states(&t);
     mil_check_interface(&t);
     mil_check_chain_depth(&t);
+    mil_finish_placing(&t);
     mil_check_host(&t);
     mil_finish_reports(&t);
 }
@@ -135,4 +152,5 @@ void mil_check_target_program(mil_checker *checker) {
     mil_target t = begin(checker);
     mil_note_newer_chip(&t);
     mil_check_weight_file_count(&t);
+    mil_list_unproven_ops(checker);
 }

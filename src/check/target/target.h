@@ -20,7 +20,9 @@ typedef struct {
     mil_severity severity; // as on the direct route; MIL_NOTE if the targets accept it
     bool is_complete;      // the fact needs no list of chips after it
     const char *fix, *source_fix, *coreml_reason;
-    const mil_variable *because_of; // the operand that is to blame, if one is
+    mil_op_kind kind;               // where each kind of op is a cause of its own, with its own fix
+    const mil_variable *because_of; // an operand that would not exist if its op were mended
+    bool is_repeat;                 // an operand has the same fault, and was reported
     char fact[320];
 } mil_match;
 
@@ -34,7 +36,7 @@ typedef struct {
 // Only run-time values have these.
 typedef enum { MIL_IS_INT32 = 1, MIL_IS_FP32 = 2, MIL_IS_CAST_WEIGHT = 4 } mil_trait;
 
-enum { MIL_MAX_MATCHES = 8 };
+enum { MIL_MAX_MATCHES = 12 };
 
 typedef struct {
     mil_checker *checker;
@@ -49,6 +51,8 @@ typedef struct {
     mil_facts *facts;
     int64_t narrowest, on_chip_bytes; // limits that most tensors are within
     struct mil_extremes *extremes;    // of constants, by variable index; made on first use
+
+    struct mil_placer *placer; // or NULL
 
     mil_match matches[MIL_MAX_MATCHES]; // of the op at hand, the most specific first
     size_t match_count;

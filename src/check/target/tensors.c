@@ -160,16 +160,16 @@ void mil_match_input_shape(mil_target *t, const mil_variable *input) {
         match_fault(t, input, found);
 }
 
-static const mil_variable *operand_with_same_fault(const mil_target *t, const mil_op *op,
-                                                   const mil_facts *own) {
+static bool has_operand_with_same_fault(const mil_target *t, const mil_op *op,
+                                        const mil_facts *own) {
     for (mil_reads reads = {op}; mil_next_read(&reads);) {
         const mil_facts *other = &t->facts[reads.variable->index];
         if (other->shape_fault == own->shape_fault &&
             other->shape_record.refuses == own->shape_record.refuses &&
             other->shape_record.accepts == own->shape_record.accepts)
-            return reads.variable;
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 // The results of one op are one mistake, so only the worst of them matches.
@@ -190,7 +190,16 @@ void mil_match_result_shapes(mil_target *t, const mil_op *op) {
         return;
     mil_match *match = match_fault(t, worst, judge(t, worst));
     // One wide input must not flag the whole graph.
-    match->because_of = operand_with_same_fault(t, op, &t->facts[worst->index]);
-    if (match->because_of)
+    match->is_repeat = has_operand_with_same_fault(t, op, &t->facts[worst->index]);
+    if (match->is_repeat)
         match->severity = MIL_NOTE;
+}
+
+void mil_match_operand_shapes(mil_target *t, const mil_op *op) {
+    for (mil_reads reads = {op}; mil_next_read(&reads);) {
+        if (t->facts[reads.variable->index].shape_fault) {
+            match_fault(t, reads.variable, judge(t, reads.variable))->is_repeat = true;
+            return;
+        }
+    }
 }

@@ -1,0 +1,52 @@
+// milgate ops
+#include "base/nearest.h"
+#include "cli/output.h"
+#include "ops/signature.h"
+#include "report/op_pages.h"
+
+static cli_status refuse(const cli_call *call, const char *name) {
+    mil_nearest nearest = mil_nearest_to(mil_text_of(name));
+    for (mil_op_kind kind = MIL_OP_UNKNOWN + 1; kind < MIL_OP_COUNT; kind++)
+        mil_nearest_offer(&nearest, mil_op_kind_text(kind));
+    if (nearest.best)
+        return cli_complain(call->arena, "there is no op `%s`; did you mean `%s`?", name,
+                            nearest.best);
+    return cli_complain(call->arena, "there is no op `%s`; `milgate ops` lists them", name);
+}
+
+static cli_status run(cli_call *call) {
+    static const char *const formats[] = {"text", "json", "markdown", NULL};
+    static void (*const printers[])(mil_buffer *, mil_op_kind) = {
+        mil_put_ops_text, mil_put_ops_json, mil_put_ops_markdown};
+    int format = cli_choice(call, "format", formats);
+    if (format < 0)
+        return CLI_BAD_USAGE;
+    if (call->operands.count > 1)
+        return cli_complain(call->arena, "ops takes one name; see `milgate ops --help`");
+
+    const char *name = call->operands.count ? call->operands.items[0] : NULL;
+    mil_op_kind kind = name ? mil_op_named(mil_text_of(name)) : MIL_OP_UNKNOWN;
+    if (name && !kind)
+        return refuse(call, name);
+    mil_buffer out = {.arena = call->arena};
+    printers[format](&out, kind);
+    cli_flush(&out);
+    return CLI_OK;
+}
+
+static const cli_flag flags[] = {
+    {"format", "FORMAT", "text (the default), json or markdown"},
+    {0},
+};
+
+const cli_command cli_command_ops = {
+    .name = "ops",
+    .operands = "[NAME]",
+    .summary = "show an op's signature, and which chips take it",
+    .details =
+        "Shows an op's signature in each opset, which chips take it, and what can replace it.\n"
+        "With no name, lists every op with its support.",
+    .flags = flags,
+    .help_order = 30,
+    .run = run,
+};

@@ -1,0 +1,106 @@
+// The report for machines.
+#include "report/eligibility.h"
+
+static void put_work(mil_json *json, const char *key, mil_work work) {
+    mil_json_object(json, key);
+    mil_json_float(json, "multiply_adds", work.multiply_adds);
+    mil_json_float(json, "bytes", work.bytes);
+    mil_json_end_object(json);
+}
+
+// Opens the chip's object.
+static void put_loss(mil_json *json, const mil_eligibility *f, mil_chip chip,
+                     const mil_loss *loss) {
+    double whole = mil_work_amount(f->work);
+    mil_json_object(json, mil_chips[chip].name);
+    put_work(json, "refused", loss->refused);
+    put_work(json, "doubted", loss->doubted);
+    mil_json_float(json, "refused_percent", mil_percent(mil_work_amount(loss->refused), whole));
+    mil_json_float(json, "doubted_percent", mil_percent(mil_work_amount(loss->doubted), whole));
+}
+
+static void put_labels(mil_json *json, const mil_cause *cause) {
+    mil_json_array(json, "first_ops");
+    for (size_t i = 0; i < cause->label_count; i++) {
+        mil_json_object(json, NULL);
+        mil_json_text(json, "name", cause->labels[i].op);
+        if (cause->labels[i].weight.length)
+            mil_json_text(json, "weight", cause->labels[i].weight);
+        mil_json_end_object(json);
+    }
+    mil_json_end_array(json);
+}
+
+static void put_cause(mil_json *json, mil_locator *locator, const mil_eligibility *f,
+                      const mil_cause *cause) {
+    mil_position at = mil_locate(locator, cause->span.start);
+    mil_json_object(json, NULL);
+    mil_json_string(json, "rule", cause->rule->id);
+    mil_json_string(json, "message", cause->fact);
+    mil_json_string(json, "fix", cause->fix);
+    mil_json_int(json, "line", at.line);
+    mil_json_int(json, "column", at.column);
+    mil_json_int(json, "operations", (int64_t)cause->op_count);
+    mil_json_int(json, "knock_on", (int64_t)cause->follower_count);
+    put_labels(json, cause);
+    mil_json_object(json, "targets");
+    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++) {
+        if (mil_chip_in(cause->refuses | cause->doubts, chip)) {
+            put_loss(json, f, chip, &cause->losses[chip]);
+            mil_json_end_object(json);
+        }
+    }
+    mil_json_end_object(json);
+    mil_json_end_object(json);
+}
+
+static void put_function(mil_json *json, mil_locator *locator, const mil_eligibility *f) {
+    mil_json_object(json, NULL);
+    mil_json_string(json, "function", f->function->name->text);
+    mil_json_int(json, "operations", (int64_t)f->op_count);
+    put_work(json, "work", f->work);
+    mil_json_bool(json, "estimated", f->is_estimated);
+    mil_json_object(json, "targets");
+    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++) {
+        if (mil_chip_in(f->chips, chip)) {
+            put_loss(json, f, chip, &f->losses[chip]);
+            mil_json_float(json, "eligible_percent", mil_eligible_share(f, chip));
+            mil_json_int(json, "crossings", (int64_t)f->crossings[chip]);
+            mil_json_end_object(json);
+        }
+    }
+    mil_json_end_object(json);
+    mil_json_array(json, "causes");
+    for (size_t i = 0; i < f->cause_count; i++)
+        put_cause(json, locator, f, &f->causes[i]);
+    mil_json_end_array(json);
+    mil_json_end_object(json);
+}
+
+static void put_unproven(mil_json *json, const mil_unproven_op *op) {
+    mil_json_object(json, NULL);
+    mil_json_string(json, "op", op->op->text);
+    mil_json_array(json, "targets");
+    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++)
+        if (mil_chip_in(op->chips, chip))
+            mil_json_string(json, NULL, mil_chips[chip].name);
+    mil_json_end_array(json);
+    mil_json_end_object(json);
+}
+
+void mil_json_eligibility(mil_json *json, const mil_result *result) {
+    if (mil_has_eligibility(result)) {
+        mil_locator locator = {.arena = json->out->arena, .source = &result->program->source};
+        mil_json_array(json, "eligibility");
+        for (size_t i = 0; i < result->eligibility.count; i++)
+            put_function(json, &locator, &result->eligibility.items[i]);
+        mil_json_end_array(json);
+        mil_arena_release(locator.milestones.items);
+    }
+    if (result->unproven.count) {
+        mil_json_array(json, "no_evidence");
+        for (size_t i = 0; i < result->unproven.count; i++)
+            put_unproven(json, &result->unproven.items[i]);
+        mil_json_end_array(json);
+    }
+}

@@ -1,0 +1,153 @@
+#include "report/rule_pages.h"
+
+#include "check/rules.h"
+#include "check/target/rules.h"
+#include "report/markdown.h"
+#include "report/wrap.h"
+
+enum { SEVERITY_COLUMN = 28, SUMMARY_COLUMN = 37, TEXT_COLUMN = 13 };
+
+typedef struct {
+    const char *title, *text; // the text is NULL where a rule lacks this part
+} part;
+
+typedef struct {
+    part items[5];
+} parts;
+
+static parts parts_of(const mil_rule *rule) {
+    static const mil_target_rule none = {0};
+    const mil_target_rule *target = mil_target_rule_of(rule);
+    if (!target)
+        target = &none;
+    return (parts){{
+        {"Route", target->is_direct_only ? "direct only" : NULL},
+        {"Fix", target->fix},
+        {"In PyTorch", target->source_fix},
+        {"Core ML says", target->coreml_reason},
+        {"Evidence", rule->evidence},
+    }};
+}
+
+// "route=direct strict" becomes " --route direct --strict".
+static void put_flags(mil_buffer *out, const char *options) {
+    mil_text rest = mil_text_of(options);
+    for (mil_text setting, name; mil_text_split(&rest, ' ', &setting);) {
+        mil_text_split(&setting, '=', &name);
+        mil_putf(out, " --%.*s", MIL_TEXT_ARGS(name));
+        if (setting.data)
+            mil_putf(out, " %.*s", MIL_TEXT_ARGS(setting));
+    }
+}
+
+static void put_example_title(mil_buffer *out, const mil_rule *rule, bool is_bad,
+                              const char *quote) {
+    mil_put(out, is_bad ? "Bad" : "Good");
+    if (is_bad && rule->example_options) {
+        mil_putf(out, ", under %scheck", quote);
+        put_flags(out, rule->example_options);
+        mil_put(out, quote);
+    }
+    mil_put(out, ":\n\n");
+}
+
+static void put_indented_example(mil_buffer *out, const mil_rule *rule, bool is_bad) {
+    mil_buffer example = {.arena = out->arena};
+    mil_put_abridged_example(&example, is_bad ? rule->bad : rule->good);
+    mil_put_char(out, '\n');
+    put_example_title(out, rule, is_bad, "");
+    mil_text rest = {example.data, example.length - 1};
+    for (mil_text line; mil_text_split(&rest, '\n', &line);)
+        mil_putf(out, "    %.*s\n", MIL_TEXT_ARGS(line));
+}
+
+void mil_put_rule_page(mil_buffer *out, const mil_rule *rule) {
+    mil_putf(out, "%s (%s): %s\n\n", rule->id, mil_severity_name(rule->severity), rule->summary);
+    mil_put_wrapped(out, rule->reason, 0);
+    parts all = parts_of(rule);
+    const char *gap = "\n";
+    for (const part *p = all.items; p < all.items + MIL_COUNT(all.items); p++) {
+        if (!p->text)
+            continue;
+        mil_putf(out, "%s%s:", gap, p->title);
+        mil_put_tab(out, TEXT_COLUMN + 1);
+        mil_put_wrapped(out, p->text, TEXT_COLUMN + 1);
+        gap = "";
+    }
+    if (rule->bad) {
+        put_indented_example(out, rule, true);
+        put_indented_example(out, rule, false);
+    }
+}
+
+void mil_put_rule_list(mil_buffer *out, const char *family) {
+    mil_rule_list rules = mil_rules();
+    for (size_t i = 0; i < rules.count; i++) {
+        const mil_rule *rule = rules.items[i];
+        if (!mil_rule_in_family(rule, family))
+            continue;
+        mil_put(out, rule->id);
+        mil_put_tab(out, SEVERITY_COLUMN);
+        mil_put(out, mil_severity_name(rule->severity));
+        mil_put_tab(out, SUMMARY_COLUMN);
+        mil_putf(out, "%s\n", rule->summary);
+    }
+}
+
+static void put_fenced_example(mil_buffer *out, const mil_rule *rule, bool is_bad) {
+    mil_put_char(out, '\n');
+    put_example_title(out, rule, is_bad, "`");
+    mil_put(out, "```\n");
+    mil_put_abridged_example(out, is_bad ? rule->bad : rule->good);
+    mil_put(out, "```\n");
+}
+
+void mil_put_rule_section(mil_buffer *out, const mil_rule *rule) {
+    mil_putf(out, "## %s\n\n**%s**: ", rule->id, mil_severity_name(rule->severity));
+    mil_put_prose(out, rule->summary);
+    mil_put(out, ".\n\n");
+    mil_put_prose(out, rule->reason);
+    mil_put_char(out, '\n');
+    parts all = parts_of(rule);
+    const char *gap = "\n";
+    for (const part *p = all.items; p < all.items + MIL_COUNT(all.items); p++) {
+        if (!p->text)
+            continue;
+        mil_putf(out, "%s- %s: ", gap, p->title);
+        mil_put_prose(out, p->text);
+        mil_put_char(out, '\n');
+        gap = "";
+    }
+    if (rule->bad) {
+        put_fenced_example(out, rule, true);
+        put_fenced_example(out, rule, false);
+    }
+}
+
+// A heading's anchor leaves out the slash.
+static void put_index_row(mil_buffer *out, const mil_rule *rule) {
+    int family = (int)strcspn(rule->id, "/");
+    mil_putf(out, "| [%s](#%.*s%s) | %s | ", rule->id, family, rule->id, rule->id + family + 1,
+             mil_severity_name(rule->severity));
+    mil_put_prose_cell(out, rule->summary);
+    mil_put(out, " |\n");
+}
+
+void mil_put_rule_manual(mil_buffer *out, const char *family) {
+    mil_put_generated_title(out, "Rules");
+    mil_put(out,
+            "`milgate explain RULE` prints the same. The severity shown is the usual one: that of "
+            "an `ane/` rule depends\non the route and the target, as [checking.md](checking.md) "
+            "explains. An example that is a bare function\nbelongs inside `program(1.3) { … }`.\n\n"
+            "| Rule | Severity | Meaning |\n| --- | --- | --- |\n");
+    mil_rule_list rules = mil_rules();
+    for (size_t i = 0; i < rules.count; i++)
+        if (mil_rule_in_family(rules.items[i], family))
+            put_index_row(out, rules.items[i]);
+    for (size_t i = 0; i < rules.count; i++) {
+        if (!mil_rule_in_family(rules.items[i], family))
+            continue;
+        mil_put_char(out, '\n');
+        mil_put_rule_section(out, rules.items[i]);
+    }
+}
