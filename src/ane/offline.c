@@ -17,8 +17,8 @@ typedef struct {
     unsigned long reserved, size;
 } block_descriptor;
 
-// A block, as the Blocks ABI lays it out. One that is marked global is never copied or freed, and
-// this one is called before ANECCompile returns, so it can live on the stack.
+// A block, as the Blocks ABI lays it out. One that is marked global is never copied or freed, so it
+// has to outlast whatever holds it, such as an autorelease pool.
 typedef struct completion_block {
     void *isa;
     int flags, reserved;
@@ -115,9 +115,10 @@ static void compile_in_pool(void *context) {
         return;
     mil_ns_put(objc, flags, "TargetArchitecture", mil_ns_string(objc, job->chip));
     static const block_descriptor descriptor = {0, sizeof(completion_block)};
-    completion_block done = {job->global_block_class, BLOCK_IS_GLOBAL, 0,
-                             on_completion,           &descriptor,     job};
-    int result = job->compile(files, flags, &done);
+    completion_block *done = MIL_NEW(job->outcome->arena, completion_block, 1);
+    *done = (completion_block){job->global_block_class, BLOCK_IS_GLOBAL, .invoke = on_completion,
+                               .descriptor = &descriptor, .job = job};
+    int result = job->compile(files, flags, done);
     mil_send(objc, job->errors, "autorelease");
     judge(job, result);
 }

@@ -90,6 +90,8 @@ def test_the_examples_of_the_rules_are_its_probes(optimised_standin):
     assert rows["ane/scatter (bad)"]["verdict"] == "blocked"
     assert rows["ane/scatter (bad)"]["apple"] == "refused"
     assert rows["ane/scatter (good)"]["apple"] == "compiled"
+    assert rows["syntax/extension (bad)"]["finding"] == "missed"  # the stand-in takes no comments
+    assert rows["mil/bad-directive (good)"]["finding"] == "agree"
     assert {name for name, row in rows.items() if row["apple"] == "not sent"} == {
         "ane/chain-depth (bad)",
         "ane/conv-runtime-weight (bad)",

@@ -37,17 +37,21 @@ def outputs(done, folder):
 def test_ports_are_bound_by_name_through_padded_rows(device, tmp_path, shape):
     type_ = f"tensor<fp16, {shape}>"
     body = statement(type_, "y", "sub(x = b, y = z)") + statement(type_, "y2", "add(x = y, y = a)")
-    text = program(
-        function("main", f"{type_} b, {type_} z, {type_} unused, {type_} a", body, "y, y2")
-    )
+    text = program(function("main", f"{type_} b, {type_} z, {type_} a", body, "y, y2"))
     b = list(range(math.prod(shape)))
-    inputs = {"a": [1000] * len(b), "unused": b, "z": [2 * n for n in b], "b": b}
+    inputs = {"a": [1000] * len(b), "z": [2 * n for n in b], "b": b}
     done = run(device, tmp_path, text, {name: (shape, data) for name, data in inputs.items()})
     assert outputs(done, tmp_path) == {
         "y": (shape, [-n for n in b]),
         "y2": (shape, [1000 - n for n in b]),
     }
     assert done.stdout == f"y: fp16 {shape}\ny2: fp16 {shape}\n"
+
+
+def test_an_input_that_the_compiler_pruned(standin, tmp_path):
+    text = relu().replace(" x)", f" x, {TENSOR} unused)", 1)
+    done = run(standin, tmp_path, text, {"unused": (SHAPE, X[::-1]), "x": (SHAPE, X)})
+    assert outputs(done, tmp_path) == {"y": (SHAPE, [0, 0, 0, 1, 2, 3])}
 
 
 def test_any_function_of_several(device, tmp_path):

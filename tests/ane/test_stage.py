@@ -69,6 +69,20 @@ def test_a_package_is_staged_as_text(milgate, shared_data, tmp_path):
     assert verdicts(milgate, "--route", "none", tmp_path / "out/model.mil") == ["pass"]
 
 
+def test_a_pipeline_is_staged_stage_by_stage(milgate, tmp_path):
+    texts = {"model0": relu(), "model1": with_weights("@model_path/../shared.bin")}
+    write_weights(tmp_path / "p.mlmodelc/shared.bin", 1)
+    for stage, text in texts.items():
+        write(tmp_path / "p.mlmodelc" / stage / "model.mil", text)
+    done = milgate("compile", tmp_path / "p.mlmodelc", "--stage-only", tmp_path / "out")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert files_under(tmp_path / "out") == [
+        "model0/model.mil",
+        "model1/model.mil",
+        "model1/weights-1.bin",
+    ]
+
+
 def test_nothing_is_staged_for_a_program_that_fails(milgate, tmp_path):
     for text, status in [(SCATTER, 1), (relu().replace("x = x", "x = z"), 1), ("<html>", 2)]:
         done = milgate("compile", "-", "--stage-only", tmp_path / "out", stdin=text)

@@ -3,7 +3,7 @@ set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR arm64)
 set(CMAKE_C_COMPILER $ENV{ZIG} cc -target aarch64-macos.14.0)
 # Without optimisation, zig would turn on UBSan.
-set(CMAKE_C_FLAGS_INIT -fno-sanitize=undefined)
+set(CMAKE_C_FLAGS_INIT "-fno-sanitize=undefined -g0")
 set(CMAKE_C_ARCHIVE_CREATE "\"$ENV{ZIG}\" ar qcs --format=darwin <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_FINISH "")
 # CMake insists on this tool, which only installing uses.

@@ -84,9 +84,12 @@ static void hand_over(void *context) {
     cli_job *job = task->job;
     mil_outcome *outcome = &job->outcome;
     mil_arena *arena = outcome->arena;
-    if (!mil_make_temporary_folder(arena, &task->scratch, outcome) ||
-        (task->pass && !stage(task)) || cli_is_interrupted())
+    if (!mil_make_temporary_folder(arena, &task->scratch, outcome) || (task->pass && !stage(task)))
         return;
+    if (cli_is_interrupted()) {
+        mil_fail(outcome, MIL_ANE_NO_VERDICT, "interrupted");
+        return;
+    }
     cli_child child = {mil_path_join(arena, task->scratch, "request"),
                        mil_path_join(arena, task->scratch, "log"), job->patience,
                        .reply.arena = arena};

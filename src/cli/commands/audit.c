@@ -124,6 +124,8 @@ static void audit_examples(auditing *job) {
         const mil_rule *rule = rules.items[i];
         if (mil_rule_in_family(rule, "input/") || mil_rule_in_family(rule, "weights/"))
             continue;
+        // Whether Apple takes a comment is one of the things that these ask.
+        job->staging.keep_comments = mil_rule_in_family(rule, "syntax/");
         audit_example(job, rule, "bad", rule->bad);
         audit_example(job, rule, "good", rule->good);
     }
@@ -156,9 +158,8 @@ static cli_status run(cli_call *call) {
     }
 
     call->options.no_weights |= uses_examples;
-    // Whether Apple takes a comment is one of the things that the examples ask.
-    job.staging = (mil_staging){
-        uses_examples, call->options.no_weights ? cli_make_placeholder_weights : copy_if_present};
+    job.staging.make_weights =
+        call->options.no_weights ? cli_make_placeholder_weights : copy_if_present;
     job.report.is_json = format;
     cli_audit_begin(&job.report, &job.apple, call->options.no_weights);
     if (uses_examples)
