@@ -165,7 +165,8 @@ void cli_json_apple(mil_json *json, const mil_outcome *outcome) {
 // The other families of warning are about programs that compile.
 static bool may_cause_refusal(const mil_diagnostic *finding) {
     return finding->severity == MIL_WARNING && !mil_rule_in_family(finding->rule, "perf/") &&
-           !mil_rule_in_family(finding->rule, "numeric/");
+           !mil_rule_in_family(finding->rule, "numeric/") &&
+           !mil_rule_in_family(finding->rule, "host/");
 }
 
 static void put_likely_causes(mil_buffer *out, const mil_result *result) {
