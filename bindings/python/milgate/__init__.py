@@ -4,23 +4,32 @@ result = milgate.check("model.mlpackage", target="m1")
 print(result.verdict, result.render())
 """
 
+from . import nn
 from ._native import version as __version__
+from .builder import Builder, BuildError
+from .checkpoint import Checkpoint
 from .options import Options
 from .program import Program, assert_passes, check, check_text, load, parse
 from .result import CheckError, Diagnostic, Result, Severity, Verdict
+from .value import Value
 
 __all__ = [
+    "BuildError",
+    "Builder",
     "CheckError",
+    "Checkpoint",
     "Diagnostic",
     "Options",
     "Program",
     "Result",
     "Severity",
+    "Value",
     "Verdict",
     "__version__",
     "assert_passes",
     "check",
     "check_text",
     "load",
+    "nn",
     "parse",
 ]

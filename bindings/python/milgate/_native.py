@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import os
+import shutil
 import sys
+import tempfile
 import weakref
 from collections.abc import Callable
 from ctypes import c_char_p, c_void_p
@@ -56,6 +58,14 @@ class Handle:
 
     def __reduce__(self) -> str:
         raise TypeError("an object of libmilgate cannot be copied or pickled")
+
+
+class TemporaryFolder:
+    """Removed once nothing refers to it, which TemporaryDirectory would warn of."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="milgate-")
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 def encode(text: StrPath) -> bytes:

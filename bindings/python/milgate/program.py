@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from ._native import Handle, StrPath, declare, encode, take_string
+from ._native import Handle, StrPath, TemporaryFolder, declare, encode, take_string
 from .options import Options, native_options
 from .result import CheckError, Result
 from .tree import Tree, read_tree
@@ -97,15 +96,10 @@ def _load_model(model: Model) -> Program:
     # coremltools keeps an ML Program in a package, which may last only as long as the model.
     if package := getattr(model, "package_path", None):
         return Program(Handle(_load(encode(package)), free_program, model))
-    folder = tempfile.TemporaryDirectory(prefix="milgate-")
-    path = Path(folder.name, "model.mlmodel")
+    folder = TemporaryFolder()
+    path = Path(folder.path, "model.mlmodel")
     path.write_bytes(model.get_spec().SerializeToString())
-
-    def free(pointer: int) -> None:
-        free_program(pointer)
-        folder.cleanup()
-
-    return Program(Handle(_load(encode(path)), free))
+    return Program(Handle(_load(encode(path)), free_program, folder))
 
 
 def parse(text: str | bytes, path: StrPath = "<text>") -> Program:

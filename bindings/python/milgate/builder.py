@@ -1,0 +1,202 @@
+"""Makes a program, one op at a time.
+
+b = milgate.Builder("kernel.mil")
+x = b.input("x", (1, 64, 1, 32))
+b.output(y=b.softmax(x * 0.5, axis=1))
+milgate.assert_passes(b.finish())
+"""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._native import Handle, StrPath, TemporaryFolder, declare, decode, encode
+from .program import Program, free_program
+from .value import Operand, Value
+
+
+class _Dims(ctypes.Structure):
+    _fields_ = (("sizes", POINTER(c_int64)), ("rank", c_size_t))
+
+
+class _InputDims(ctypes.Structure):
+    _fields_ = (("input", c_char_p), ("dims", _Dims))
+
+
+class _Arg(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("var", c_void_p))
+
+
+_new = declare("builder_new", c_void_p, c_char_p)
+_free = declare("builder_free", None, c_void_p)
+_finish = declare("builder_finish", c_void_p, c_void_p)
+_error = declare("builder_error", c_char_p, c_void_p)
+_clear_error = declare("builder_clear_error", None, c_void_p)
+_info = declare("build_info", c_bool, c_void_p, c_char_p, c_char_p)
+_function = declare("build_function", c_bool, c_void_p, c_char_p, c_char_p)
+_input = declare("build_input", c_void_p, c_void_p, c_char_p, c_char_p, _Dims)
+_output = declare("build_output", c_bool, c_void_p, c_char_p, c_void_p)
+_shapes = declare("build_shapes", c_bool, c_void_p, POINTER(_InputDims), c_size_t)
+_literal = declare("build_literal", c_void_p, c_void_p, c_char_p, _Dims, c_void_p)
+_string = declare("build_string", c_void_p, c_void_p, c_char_p)
+_weight = declare("build_weight", c_void_p, c_void_p, c_char_p, c_char_p, _Dims, c_char_p, c_void_p)
+_op = declare("build_op", c_void_p, c_void_p, c_char_p, POINTER(_Arg), c_size_t)
+_several = declare("build_several", c_void_p, c_void_p, POINTER(c_void_p), c_size_t)
+_next = declare("var_next", c_void_p, c_void_p)
+_dtype = declare("var_dtype", c_char_p, c_void_p)
+_var_dims = declare("var_dims", _Dims, c_void_p)
+
+# A larger array of floats, given to an op, goes to the weight file.
+_MOST_INLINE_FLOATS = 32
+_FLOAT_NAMES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"}
+
+
+class BuildError(ValueError):
+    """A call was mistaken. The builder is as it was before the call."""
+
+
+class Builder:
+    """Every op of MIL is a method: `b.conv(x, weight, strides=[2, 2])`.
+
+    `path` is the .mil file to write, or a folder for model.mil. Without one, the files are
+    temporary, and last as long as the program.
+    """
+
+    def __init__(self, path: StrPath | None = None, *, info: Mapping[str, str] | None = None):
+        self._folder: TemporaryFolder | None = None
+        if path is None:
+            self._folder = TemporaryFolder()
+            path = self._folder.path
+        self._lock = threading.Lock()
+        self._handle = Handle(_new(encode(path)), _free, self._folder)
+        for key, value in (info or {}).items():
+            self._call(_info, encode(key), encode(value))
+
+    def function(self, name: str, opset: str = "ios18") -> None:
+        """Starts the function that later calls add to. Without this call, it is `main`."""
+        self._call(_function, encode(name), encode(opset))
+
+    def input(self, name: str, shape: Iterable[int | None], dtype: str = "fp16") -> Value:
+        """A size of None is `?`, which `enumerate_shapes` gives its choices."""
+        return self._value(_input, encode(name), encode(dtype), _dims(shape))
+
+    def output(self, /, **outputs: Operand) -> None:
+        """Adds outputs, by name."""
+        for name, value in outputs.items():
+            self._call(_output, encode(name), self._operand(value)._pointer)
+
+    def enumerate_shapes(self, *choices: Mapping[str, Iterable[int]]) -> None:
+        """Each choice maps every input that has a `?` to a shape. The first is the default."""
+        for choice in choices:
+            shapes = [_InputDims(encode(name), _dims(shape)) for name, shape in choice.items()]
+            self._call(_shapes, (_InputDims * len(shapes))(*shapes), len(shapes))
+
+    def constant(self, value: ArrayLike, dtype: str | None = None) -> Value:
+        """A constant in the text. Without a dtype, it takes the one that each op wants of it."""
+        array = _numbers(value)
+        dtype = dtype or {"b": "bool", "i": "int", "u": "int"}.get(array.dtype.kind, "float")
+        elements = np.asarray(array, np.float64, order="C")
+        return self._value(_literal, encode(dtype), _dims(array.shape), elements.ctypes)
+
+    def weight(
+        self,
+        value: ArrayLike,
+        dtype: str | None = None,
+        *,
+        name: str | None = None,
+        bf16: bool = False,
+    ) -> Value:
+        """Writes an array to the weight file at once, and keeps no copy. It serves every function.
+
+        Floats become fp16, unless `dtype` is given. `bf16` says that 16-bit integers are the bits
+        of bf16 numbers, for which NumPy has no type.
+        """
+        array = _numbers(value)
+        if bf16 and (array.dtype.kind not in "iu" or array.itemsize != 2):
+            raise TypeError(f"the bits of bf16 numbers are uint16, not {array.dtype}")
+        if dtype == "fp32" and array.dtype.kind == "f":
+            array = array.astype(np.float32, copy=False)
+        held = "bf16" if bf16 else _FLOAT_NAMES.get(array.dtype.name, array.dtype.name)
+        dtype = dtype or ("fp16" if held in _FLOAT_NAMES.values() else held)
+        array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+        label = encode(name) if name else None
+        return self._value(
+            _weight, label, encode(dtype), _dims(array.shape), encode(held), array.ctypes
+        )
+
+    def op(self, op: str, /, *operands: Operand | None, **arguments: Operand | None) -> Any:
+        """Appends an op. Gives a Value, or a tuple of them for an op that may yield several."""
+        names = [None] * len(operands) + [encode(name) for name in arguments]
+        pointers = self._pointers(*operands, *arguments.values())
+        args = (_Arg * len(names))(*map(_Arg, names, pointers))
+        results = [self._value(_op, encode(op), args, len(args))]
+        while pointer := _next(results[-1]._pointer):
+            results.append(self._wrap(pointer))
+        return tuple(results) if len(results) > 1 or op == "split" else results[0]
+
+    def __getattr__(self, op: str) -> Callable[..., Any]:
+        if op.startswith("_"):
+            raise AttributeError(op)
+        return partial(self.op, op)
+
+    def finish(self) -> Program:
+        """Leaves out the ops that no output needs, writes the files, and gives the program."""
+        return Program(Handle(self._call(_finish), free_program, self._folder))
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._lock:
+            if outcome := function(self._handle, *arguments):
+                return outcome
+            message = decode(_error(self._handle))
+            _clear_error(self._handle)
+        raise MemoryError(message) if message == "out of memory" else BuildError(message)
+
+    def _value(self, function: Callable[..., Any], *arguments: Any) -> Value:
+        return self._wrap(self._call(function, *arguments))
+
+    def _wrap(self, pointer: int) -> Value:
+        dtype, dims = _dtype(pointer), _var_dims(pointer)
+        shape = tuple(None if size < 0 else size for size in dims.sizes[: dims.rank])
+        return Value(self, pointer, dtype and decode(dtype), shape)
+
+    def _pointers(self, *operands: Operand | None) -> list[int | None]:
+        """For the arguments of one call, whose arrays of floats follow its first Value of them."""
+        dtypes = (each.dtype for each in operands if isinstance(each, Value))
+        floats = next((dtype for dtype in dtypes if dtype in ("fp16", "fp32")), "fp16")
+        return [None if each is None else self._operand(each, floats)._pointer for each in operands]
+
+    def _operand(self, operand: Operand, floats: str = "fp16") -> Value:
+        if isinstance(operand, Value):
+            return operand
+        if isinstance(operand, str):
+            return self._value(_string, encode(operand))
+        if isinstance(operand, Sequence) and any(isinstance(each, Value) for each in operand):
+            members = (c_void_p * len(operand))(*self._pointers(*operand))
+            return self._value(_several, members, len(members))
+        array = _numbers(operand)
+        if array.dtype.name in _FLOAT_NAMES and array.size > _MOST_INLINE_FLOATS:
+            return self.weight(array, floats)
+        return self.constant(array if array.size else array.astype(int))
+
+
+def _dims(shape: Iterable[int | None]) -> _Dims:
+    sizes = [-1 if size is None else operator.index(size) for size in shape]
+    if any(abs(size) >= 2**63 for size in sizes):
+        raise BuildError(f"the shape {sizes} does not fit 64 bits")
+    return _Dims((c_int64 * len(sizes))(*sizes), len(sizes))
+
+
+def _numbers(value: object) -> NDArray[Any]:
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
+        raise TypeError(f"expected real numbers, not {type(value).__name__} of {array.dtype}")
+    return array

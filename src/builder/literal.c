@@ -1,0 +1,158 @@
+// Constants that are written in the text.
+#include <math.h>
+
+#include "base/limits.h"
+#include "builder/builder.h"
+
+// Each element takes some 15 bytes of text; more belong in the weight file.
+enum { MOST_ELEMENTS = 1 << 24 };
+
+mil_value mil_inline_value(mil_builder *b, const mil_type *type, const char *literal) {
+    size_t length = strlen(literal);
+    if (length > MIL_MAX_TEXT_BYTES)
+        mil_builder_stop(b, "a literal is longer than a program may be");
+    return (mil_value){.type = type,
+                       .literal = literal,
+                       .literal_length = (uint32_t)length,
+                       .form = MIL_VALUE_INLINE};
+}
+
+mil_attributes mil_builder_attribute(mil_builder *b, const char *name, mil_value value) {
+    mil_attribute attribute = {mil_intern(&b->program->symbols, mil_text_of(name)), value};
+    return (mil_attributes){mil_arena_copy(b->arena, &attribute, 1, sizeof attribute), 1};
+}
+
+static bool holds(mil_dtype dtype, double number) {
+    if (mil_dtype_is_float(dtype))
+        return !isfinite(number) || isfinite(mil_round_float(mil_dtype_format(dtype), number));
+    if (dtype == MIL_BOOL)
+        return number == 0 || number == 1;
+    // From 2^53 on, a double may not be the integer that was meant.
+    return mil_dtype_is_integer(dtype) && fabs(number) < 0x1p53 && number == trunc(number) &&
+           mil_dtype_holds(dtype, (mil_integer){(uint64_t)fabs(number), number < 0});
+}
+
+static void put_element(mil_builder *b, mil_buffer *out, mil_dtype dtype, double number) {
+    if (!holds(dtype, number)) {
+        out->length = 0;
+        mil_put_decimal(out, number, 15);
+        mil_builder_stop(b, "%s cannot be written as %s", mil_buffer_string(out),
+                         mil_dtype_name(dtype));
+    }
+    if (mil_dtype_is_float(dtype))
+        mil_put_hex_float(out, mil_round_float(mil_dtype_format(dtype), number));
+    else if (dtype == MIL_BOOL)
+        mil_put(out, number != 0 ? "true" : "false");
+    else
+        mil_put_int(out, (int64_t)number);
+}
+
+static void put_axis(mil_builder *b, mil_buffer *out, const mil_type *type, uint32_t axis,
+                     const double **elements) {
+    if (axis == type->rank) {
+        put_element(b, out, type->dtype, *(*elements)++);
+        return;
+    }
+    mil_put_char(out, '[');
+    for (int64_t i = 0; i < type->dims[axis]; i++) {
+        mil_put(out, i ? ", " : "");
+        put_axis(b, out, type, axis + 1, elements);
+    }
+    mil_put_char(out, ']');
+}
+
+mil_var *mil_builder_retype(mil_builder *b, const mil_var *constant, const mil_type *type) {
+    mil_var *var = mil_builder_var(b, (mil_var){.kind = MIL_VAR_CONSTANT,
+                                                .type = type,
+                                                .stem = constant->stem,
+                                                .value = constant->value,
+                                                .elements = constant->elements});
+    var->value.type = type;
+    if (constant->elements) {
+        mil_buffer out = {.arena = b->arena};
+        const double *elements = constant->elements;
+        put_axis(b, &out, type, 0, &elements);
+        var->value = mil_inline_value(b, type, mil_buffer_string(&out));
+    }
+    return var;
+}
+
+typedef struct {
+    const char *dtype;
+    mil_dims dims;
+    const double *elements;
+    const mil_var *constant;
+} literal_request;
+
+static void *reshape_constant(mil_builder *b, const void *request) {
+    const literal_request *wanted = request;
+    const mil_var *constant = wanted->constant;
+    const mil_type *type = mil_builder_type(b, constant->type->dtype, wanted->dims, false);
+    if (constant->kind == MIL_VAR_CONSTANT)
+        return mil_builder_retype(b, constant, type);
+    return mil_builder_var(
+        b, (mil_var){.kind = constant->kind, .type = type, .elements = constant->elements});
+}
+
+mil_var *mil_build_constant_as(mil_builder *b, const mil_var *constant, mil_dims dims) {
+    return mil_builder_run(b, reshape_constant,
+                           &(literal_request){.dims = dims, .constant = constant});
+}
+
+// An empty tensor is written with a pair of brackets for each element of its leading axes.
+static void check_size(mil_builder *b, const mil_type *type) {
+    int64_t pieces = 1;
+    for (uint32_t i = 0; i < type->rank && type->dims[i]; i++)
+        pieces = mil_dim_multiply(pieces, type->dims[i]);
+    if (pieces > MOST_ELEMENTS)
+        mil_builder_stop(b, "a literal has at most %d elements; make this a weight", MOST_ELEMENTS);
+}
+
+static void *add_literal(mil_builder *b, const void *request) {
+    const literal_request *given = request;
+    mil_text name = mil_text_of(given->dtype ? given->dtype : "");
+    mil_var_kind kind = mil_text_is(name, "int")     ? MIL_VAR_ANY_INT
+                        : mil_text_is(name, "float") ? MIL_VAR_ANY_FLOAT
+                                                     : MIL_VAR_CONSTANT;
+    mil_dtype dtype = kind == MIL_VAR_ANY_INT     ? MIL_INT32
+                      : kind == MIL_VAR_ANY_FLOAT ? MIL_FP16
+                                                  : mil_builder_dtype(b, given->dtype);
+    const mil_type *type = mil_builder_type(b, dtype, given->dims, false);
+    check_size(b, type);
+    size_t count = (size_t)mil_type_elements(type);
+    if (count && !given->elements)
+        mil_builder_stop(b, "a literal's elements are NULL");
+    double *elements = MIL_NEW(b->arena, double, count + 1);
+    if (count)
+        memcpy(elements, given->elements, count * sizeof *elements);
+    mil_var literal = {.kind = kind, .type = type, .elements = elements};
+    return kind == MIL_VAR_CONSTANT ? mil_builder_retype(b, &literal, type)
+                                    : mil_builder_var(b, literal);
+}
+
+mil_var *mil_build_literal(mil_builder *b, const char *dtype, mil_dims dims,
+                           const double *elements) {
+    return mil_builder_run(b, add_literal, &(literal_request){dtype, dims, elements});
+}
+
+static void *add_ints(mil_builder *b, const void *request) {
+    const mil_dims *items = request;
+    double *elements = MIL_NEW(b->arena, double, items->rank);
+    for (size_t i = 0; i < items->rank; i++)
+        elements[i] = (double)items->sizes[i];
+    return add_literal(b, &(literal_request){"int", MIL_DIMS((int64_t)items->rank), elements});
+}
+
+mil_var *mil_build_ints(mil_builder *b, mil_dims items) {
+    return mil_builder_run(b, add_ints, &items);
+}
+
+static void *add_string(mil_builder *b, const void *text) {
+    mil_value value = mil_inline_value(b, mil_builder_string_type(b), mil_builder_quote(b, text));
+    return mil_builder_var(b,
+                           (mil_var){.kind = MIL_VAR_CONSTANT, .type = value.type, .value = value});
+}
+
+mil_var *mil_build_string(mil_builder *b, const char *text) {
+    return mil_builder_run(b, add_string, text);
+}

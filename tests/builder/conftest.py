@@ -1,0 +1,7 @@
+import milgate
+import pytest
+
+
+@pytest.fixture
+def b(tmp_path):
+    return milgate.Builder(tmp_path)
