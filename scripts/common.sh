@@ -48,9 +48,11 @@ need() {
     fi
 }
 
+build_tools=(gcc: libc6-dev: cmake ninja-build:ninja re2c lemon libjansson-dev:jansson
+    libnanopb-dev:nanopb)
+
 need_build_tools() {
-    need gcc: libc6-dev: cmake ninja-build:ninja re2c lemon libjansson-dev:jansson \
-        libnanopb-dev:nanopb
+    need "${build_tools[@]}"
 }
 
 # need_python REQUIREMENTS_FILE...: installs them into $venv, once for each content.
@@ -86,16 +88,21 @@ build_command() {
     quietly cmake --build "$root/build" --target milgate
 }
 
-# Each test suite may have a setup.sh, for the programs that it needs, and a requirements.txt.
-set_up_tests() {
+# A test suite may have a packages.txt, with arguments for `need`; a requirements.txt; and a
+# setup.sh for anything else. Only the first is in place before the suite is compiled.
+set_up_builds() {
+    local packages
+    read -ra packages <<<"$(sed 's/#.*//' "$root"/tests/*/packages.txt | tr '\n' ' ')"
+    need "${build_tools[@]}" libcmocka-dev:cmocka python3-venv:python@3.12 "${packages[@]}"
+    configure build -DCMAKE_BUILD_TYPE=Release -DMILGATE_TESTS=ON -DMILGATE_WERROR=ON
+}
+
+set_up_suites() {
     local setup
-    need_build_tools
-    need libcmocka-dev:cmocka
     need_python "$root"/tests/requirements.txt "$root"/tests/*/requirements.txt
     for setup in "$root"/tests/*/setup.sh; do
         bash "$setup"
     done
-    configure build -DCMAKE_BUILD_TYPE=Release -DMILGATE_TESTS=ON -DMILGATE_WERROR=ON
 }
 
 shopt -s nullglob

@@ -60,6 +60,12 @@ def optimised():
 
 
 @pytest.fixture(scope="session")
+def thread_checked():
+    """The build under ThreadSanitizer."""
+    return Milgate(ROOT / "build" / "tsan")
+
+
+@pytest.fixture(scope="session")
 def shared_data():
     """Real models and recorded verdicts, which are not ours to distribute."""
     folder = Path(os.environ.get("MILGATE_DATA", ROOT.parent / "shared" / "data"))

@@ -4,7 +4,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 cd "$root" || exit
 
 need clang:llvm libclang-rt-dev:
-set_up_tests
+set_up_builds
+set_up_suites
 if command -v brew >/dev/null; then PATH=$(brew --prefix)/opt/llvm/bin:$PATH; fi
 configure build/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g" \
     -DMILGATE_TESTS=ON -DMILGATE_SANITIZE=fuzzer-no-link,address,undefined

@@ -9,7 +9,8 @@ files() {
 
 need git: clang-tidy:llvm
 need_python scripts/requirements.txt
-set_up_tests
+set_up_builds
+set_up_suites
 quietly cmake --build build --target milgate
 PATH=$venv/bin:$PATH
 if command -v brew >/dev/null; then PATH=$PATH:$(brew --prefix)/opt/llvm/bin; fi

@@ -1,15 +1,26 @@
 # shellcheck shell=bash
-# Run every test, optimised and under ASan and UBSan. Arguments go to pytest.
+# Run every test, optimised and under the sanitizers. Arguments go to pytest.
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 cd "$root" || exit
 
-set_up_tests
-configure build/asan -DCMAKE_BUILD_TYPE=Debug -DMILGATE_TESTS=ON -DMILGATE_WERROR=ON \
-    -DMILGATE_SANITIZE=address,undefined
+set_up_builds
+# The downloads go on while the compiler works.
+set_up_suites &
+downloads=$!
+trap 'kill "$downloads" 2>/dev/null || true' EXIT
+
+sanitized=(-DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-g1 -DMILGATE_WERROR=ON)
+configure build/asan "${sanitized[@]}" -DMILGATE_TESTS=ON -DMILGATE_SANITIZE=address,undefined
+configure build/tsan "${sanitized[@]}" -DMILGATE_SANITIZE=thread
+say "building"
+quietly cmake --build build
+quietly cmake --build build/asan
+quietly cmake --build build/tsan --target milgate
 
 for folder in build build/asan; do
-    say "building and testing in $folder"
-    quietly cmake --build "$folder"
-    ctest --test-dir "$folder" --output-on-failure --progress -j "$(getconf _NPROCESSORS_ONLN)"
+    say "testing in $folder"
+    quietly ctest --test-dir "$folder" --output-on-failure -j "$(getconf _NPROCESSORS_ONLN)"
 done
-"$venv/bin/pytest" -n auto "$@"
+wait "$downloads"
+trap - EXIT
+"$venv/bin/pytest" -n auto --dist worksteal "$@"
