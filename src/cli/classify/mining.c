@@ -60,7 +60,11 @@ static void suggest_op(mil_arena *arena, const char *name) {
         cli_complain(arena, "`%s` is no public op; did you mean `%s`?", name, nearest.best);
 }
 
-cli_status cli_mine_op(cli_call *call, bool as_json) {
+cli_status cli_mine_op(cli_call *call) {
+    static const char *const formats[] = {"text", "json", NULL};
+    int format = cli_choice(call, "format", formats);
+    if (format < 0)
+        return CLI_BAD_USAGE;
     if (!call->operands.count)
         return cli_complain(call->arena, "--in needs an op: `milgate ops NAME --in PATH…`; "
                                          "`milgate classify` counts all of a corpus's ops");
@@ -79,7 +83,7 @@ cli_status cli_mine_op(cli_call *call, bool as_json) {
 
     mil_usage_sort(&job.usage);
     mil_buffer out = {.arena = call->arena};
-    (as_json ? mil_put_usage_json : mil_put_usage_text)(&out, &job.usage);
+    (format ? mil_put_usage_json : mil_put_usage_text)(&out, &job.usage);
     cli_flush(&out);
     if (!job.usage.uses)
         suggest_op(call->arena, op);

@@ -1,5 +1,6 @@
 // milgate ops
 #include "base/nearest.h"
+#include "cli/classify/mining.h"
 #include "cli/output.h"
 #include "ops/signature.h"
 #include "report/op_pages.h"
@@ -15,6 +16,8 @@ static cli_status refuse(const cli_call *call, const char *name) {
 }
 
 static cli_status run(cli_call *call) {
+    if (cli_value(call, "in") || cli_value(call, "files-from"))
+        return cli_mine_op(call);
     static const char *const formats[] = {"text", "json", "markdown", NULL};
     static void (*const printers[])(mil_buffer *, mil_op_kind) = {
         mil_put_ops_text, mil_put_ops_json, mil_put_ops_markdown};
@@ -36,17 +39,20 @@ static cli_status run(cli_call *call) {
 
 static const cli_flag flags[] = {
     {"format", "FORMAT", "text (the default), json or markdown"},
+    {"in", "PATH", "count what the programs under this path, and any that follow, give the op"},
     {0},
 };
 
 const cli_command cli_command_ops = {
     .name = "ops",
-    .operands = "[NAME]",
+    .operands = "[NAME] [--in PATH…]",
     .summary = "show an op's signature, and which chips take it",
     .details =
         "Shows an op's signature in each opset, which chips take it, and what can replace it.\n"
-        "With no name, lists every op with its support.",
+        "With no name, lists every op with its support. With --in, shows the types, ranks and\n"
+        "values that real programs give the op, which may be one of Apple's private ones.",
     .flags = flags,
+    .shared_flags = CLI_MANY_PATHS,
     .help_order = 30,
     .run = run,
 };

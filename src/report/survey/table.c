@@ -3,7 +3,7 @@
 #include "report/terminal.h"
 
 // A rare cell that is wider pushes the rest of its line along, and leaves the other lines narrow.
-enum { WIDEST_COLUMN = 30, GAP = 2 };
+enum { WIDEST_COLUMN = 56, GAP = 2 };
 
 typedef struct {
     mil_buffer *out, raw, cell;

@@ -100,11 +100,9 @@ static const char *source_of(const mil_operand *operand) {
     return is_packed ? "constexpr " : "";
 }
 
-static void mine_op(miner *m, const mil_function *function, const mil_op *op) {
-    const mil_symbol *tag = op->extras ? op->extras->opset_tag : NULL;
-    for (uint32_t i = 0; !tag && i < function->body_count; i++)
-        if (op->span.start < function->bodies[i].block.span.end)
-            tag = function->bodies[i].opset_tag;
+static void mine_op(miner *m, const mil_body *body, const mil_op *op) {
+    const mil_symbol *tag =
+        op->extras && op->extras->opset_tag ? op->extras->opset_tag : body->opset_tag;
     if (tag)
         count(m, &m->own.opsets, mil_symbol_text(tag), op->name_start);
     for (uint32_t i = 0; i < op->argument_count; i++) {
@@ -134,12 +132,17 @@ static void mine_op(miner *m, const mil_function *function, const mil_op *op) {
 static void mine_program(miner *m, const mil_symbol *name) {
     for (size_t f = 0; f < m->program->functions.count; f++) {
         const mil_function *function = &m->program->functions.items[f];
+        const mil_body *body = function->bodies;
         for (uint32_t i = 0; i < function->op_count; i++) {
-            if (function->ops[i]->name != name)
+            const mil_op *op = function->ops[i];
+            if (op->name != name)
                 continue;
+            while (body + 1 < function->bodies + function->body_count &&
+                   op->span.start >= body->block.span.end)
+                body++;
             m->own.programs = 1;
             m->own.uses++;
-            mine_op(m, function, function->ops[i]);
+            mine_op(m, body, op);
         }
     }
 }
