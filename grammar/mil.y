@@ -178,6 +178,9 @@ type(X) ::= TENSOR_BUFFER|CIRCULAR_BUFFER(K) LANGLE DTYPE(D) COMMA properties(P)
 type(X) ::= PIXEL_BUFFER(K) LANGLE ID(F) COMMA properties(P) type_end(E).
                                                           { X = mil_on_buffer_type(p, K, F, P, E); }
 
+// A shortcut: a tensor type, spelt exactly as one before it.
+type(X) ::= KNOWN_TYPE(K).                                { X = (mil_written_type){p->known_types[K.slot].type, K.span}; }
+
 %type type_end {mil_type_end}
 type_end(X) ::= RANGLE(R).                                { X = (mil_type_end){.end = R.span.end}; }
 type_end(X) ::= COMMA attributes(A) RANGLE(R).            { X = (mil_type_end){A, R.span.end}; }

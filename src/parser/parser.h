@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "lexer/lexer.h"
+#include "parser/known_types.h"
 #include "parser/parse.h"
 
 // Where a list under construction begins in one of the parser's vectors.
@@ -105,6 +106,7 @@ typedef struct mil_parser {
     MIL_VECTOR(mil_block) blocks;
     MIL_VECTOR(mil_body) bodies;
     uint32_t list_serial;
+    mil_known_type known_types[MIL_KNOWN_TYPES];
 
     mil_group groups[MIL_MAX_NESTING];
     size_t group_depth;

@@ -64,6 +64,8 @@ mil_written_type mil_on_tensor_type(mil_parser *p, mil_token keyword, mil_token 
         mil_type pattern = *written.type;
         pattern.attributes = end.attributes;
         written.type = mil_type_intern(&p->program->types, &pattern);
+    } else {
+        mil_remember_type(p, written.span, written.type);
     }
     return written;
 }
