@@ -26,8 +26,9 @@ static const mil_target_rule rule_int32 = {
     },
     .fix = "work out shapes and indices beforehand; hold small integers in fp16, which is exact to "
            "2048",
-    .source_fix = "compute masks, positions and indices in the app, and declare those inputs with "
-                  "ct.TensorType(dtype=np.float16)",
+    .source_fix =
+        "compute masks and positions in the app, and pass them as ct.TensorType(dtype=np.float16); "
+        "fp16 is exact only to 2048, so for token ids pass the embeddings",
     .coreml_reason = "Unsupported tensor data type: int32",
 };
 
@@ -44,7 +45,8 @@ const mil_target_rule mil_rule_fp32 = {
         .good = DOUBLED_IN_FP16("fp32"),
     },
     .fix = "compute in fp16, and cast only the inputs and outputs",
-    .source_fix = "pass compute_precision=ct.precision.FLOAT16 to ct.convert",
+    .source_fix = "pass compute_precision=ct.precision.FLOAT16 to ct.convert; if it is set, look "
+                  "for .float() in the module, or an op_selector",
 };
 
 static const mil_target_rule rule_int_arithmetic = {
@@ -115,13 +117,13 @@ static void match_small_integers(mil_target *t, const mil_op *op) {
 
 void mil_match_element_types(mil_target *t, const mil_op *op) {
     mil_op_kind kind = mil_op_kind_of(op);
-    const mil_variable *int32 = NULL;
-    bool reads_fp32 = false;
+    const mil_variable *int32 = NULL, *fp32 = NULL;
     for (mil_reads reads = {op}; mil_next_read(&reads);) {
         uint8_t traits = t->facts[reads.variable->index].traits;
         if (traits & MIL_IS_INT32 && !int32)
             int32 = reads.variable;
-        reads_fp32 |= traits & MIL_IS_FP32 && (kind != MIL_OP_cast || reads.variable->op);
+        if (traits & MIL_IS_FP32 && (kind != MIL_OP_cast || reads.variable->op))
+            fp32 = reads.variable;
     }
     if (int32)
         mil_match_rule(t, &rule_int32, record_for(op, "RrRRR"),
@@ -131,9 +133,11 @@ void mil_match_element_types(mil_target *t, const mil_op *op) {
     else if (kind != MIL_OP_argsort && gives(t, op, MIL_IS_INT32))
         mil_match_rule(t, &rule_int32, record_for(op, "RrRRR"), MIL_NAME " gives an int32 result",
                        op->name->text);
-    if (reads_fp32 || (kind != MIL_OP_cast && gives(t, op, MIL_IS_FP32)))
+    // Only a cast follows from the op before it; any other would be fp32 without that op too.
+    if (fp32 || (kind != MIL_OP_cast && gives(t, op, MIL_IS_FP32)))
         mil_match_rule(t, &mil_rule_fp32, record_for(op, "RrRrR"),
-                       MIL_NAME " works on fp32, not fp16", op->name->text);
+                       MIL_NAME " works on fp32, not fp16", op->name->text)
+            ->because_of = kind == MIL_OP_cast ? fp32 : NULL;
     if (mil_op_is_arithmetic(op))
         match_small_integers(t, op);
 }

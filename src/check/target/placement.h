@@ -46,7 +46,7 @@ typedef struct {
 
 // `part` as a percentage of `whole`; 0 if that is empty.
 static inline double mil_percent(double part, double whole) {
-    return whole > 0 ? 100 * (part / whole) : 0;
+    return whole <= 0 ? 0 : part >= whole ? 100 : 100 * part / whole;
 }
 
 // In percent of mil_work_amount.

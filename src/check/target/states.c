@@ -103,24 +103,37 @@ static int64_t pages(int64_t bytes) {
     return bytes / PAGE_BYTES + (bytes % PAGE_BYTES != 0);
 }
 
-static void match_width(mil_target *t, const mil_variable *state, const mil_type *type) {
-    long long width = type->rank ? type->dims[type->rank - 1] : 1;
-    if (width <= 0 || width % ROW_ELEMENTS == 0)
-        return;
+static mil_match *match_width(mil_target *t, const mil_variable *state, const mil_type *type,
+                              long long width) {
+    if (!t->is_direct) {
+        mil_match *match = mil_match_rule(t, &rule_width, mil_record_of("?????"),
+                                          "the last axis of the state " MIL_NAME
+                                          " is %lld, not a multiple of %d, which "
+                                          "has been reported to fail on the ANE",
+                                          state->name->text, width, ROW_ELEMENTS);
+        match->is_complete = true;
+        return match;
+    }
     mil_port_layout layout = mil_port_layout_of(type->dtype, type->dims, type->rank);
-    if (!t->is_direct)
-        mil_match_rule(t, &rule_width, mil_record_of("?????"),
-                       "the last axis of the state " MIL_NAME
-                       " is %lld, not a multiple of %d, which "
-                       "has been reported to fail on the ANE",
-                       state->name->text, width, ROW_ELEMENTS)
-            ->is_complete = true;
-    else if (pages(layout.bytes) != pages(layout.packed_bytes))
-        mil_match_rule(t, &rule_width, mil_record_of("????R"),
-                       "the state " MIL_NAME " is %lld wide, so padding its rows to %d takes %lld "
-                       "pages where it is given %lld, and it will not run",
-                       state->name->text, width, ROW_ELEMENTS, (long long)pages(layout.bytes),
-                       (long long)pages(layout.packed_bytes));
+    if (pages(layout.bytes) == pages(layout.packed_bytes))
+        return NULL;
+    return mil_match_rule(t, &rule_width, mil_record_of("????R"),
+                          "the state " MIL_NAME " is %lld wide, so with padded rows it takes %lld "
+                          "pages of 16 KiB, is given %lld, and does not run",
+                          state->name->text, width, (long long)pages(layout.bytes),
+                          (long long)pages(layout.packed_bytes));
+}
+
+static void check_width(mil_target *t, const mil_variable *state, const mil_type *type) {
+    long long width = type->rank ? type->dims[type->rank - 1] : 1;
+    mil_match *match =
+        width > 0 && width % ROW_ELEMENTS ? match_width(t, state, type, width) : NULL;
+    if (!match)
+        return;
+    unsigned long long padded = (unsigned long long)(width / ROW_ELEMENTS + 1) * ROW_ELEMENTS;
+    match->fix = mil_arena_printf(t->checker->result->arena, "%s: %llu",
+                                  t->is_direct ? match->fix : match->source_fix, padded);
+    match->source_fix = NULL;
 }
 
 static void check_state(mil_target *t, const mil_variable *state) {
@@ -129,7 +142,7 @@ static void check_state(mil_target *t, const mil_variable *state) {
         mil_match_rule(t, &rule_dtype, mil_record_of("????R"), "the state " MIL_NAME " is %s",
                        state->name->text, mil_dtype_name(type->dtype));
     if (type && type->dtype == MIL_FP16)
-        match_width(t, state, type);
+        check_width(t, state, type);
     mil_report(t, mil_variable_span(state));
 }
 

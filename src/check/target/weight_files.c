@@ -18,8 +18,9 @@ static const mil_target_rule rule_count = {
         .severity = MIL_ERROR,
         .summary = "a program names more than 16 weight files",
         .reason = "The limit is on files, not tensors: one file can hold any number, at offsets.",
-        .evidence = "16 files pass and 17, 20 and 24 fail, by the notes of " COPY_ANE ", " QWEN_ANE
-                    " and reports for h16. 128 tensors in one file pass.",
+        .evidence = "16 files pass and 17, 20 and 24 fail, by the notes of "
+                    "github.com/christopherkarani/Espresso (h15), github.com/luengnat/rustane "
+                    "(h16) and " QWEN_ANE ". 128 tensors in one file pass.",
         .bad = WEIGHTS(17, "w$i", "64"),
         .good = WEIGHTS(17, "weight", "64"),
     },

@@ -93,11 +93,18 @@ static double result_bytes(const mil_op *op, const mil_stand_ins *stand_ins) {
     return sum;
 }
 
+// As opposed to a setting, such as `strides`.
+static bool is_data(const mil_operand *operand) {
+    const mil_type *type = mil_operand_type(operand);
+    return type && (mil_dtype_is_float(type->dtype) || !mil_operand_is_constant(operand));
+}
+
 static double operand_bytes(const mil_op *op, const mil_stand_ins *stand_ins) {
     double sum = 0;
     for (uint32_t i = 0; i < op->argument_count; i++)
         for (uint32_t k = 0; k < op->arguments[i].operand_count; k++)
-            sum += bytes(mil_operand_type(&op->arguments[i].operands[k]), stand_ins);
+            if (is_data(&op->arguments[i].operands[k]))
+                sum += bytes(mil_operand_type(&op->arguments[i].operands[k]), stand_ins);
     return sum;
 }
 
