@@ -30,6 +30,10 @@ def evaluated(b, function=None, /, **inputs):
         "x @ np.eye(4, 9)",
         "np.ones((5, 3)) @ x",
         "x > 0",
+        "x == 0",
+        "x != X[1]",
+        "abs(x) % 2",
+        "x.astype(np.float32) * 1e6",
         "1 >= x",
         "x.reshape(6, -1)",
         "x.reshape((4, 6)).transpose()",
@@ -68,6 +72,11 @@ def test_defaults_are_filled_in_and_literals_typed(b):
     ]
 
 
+def test_a_list_of_arrays_is_several_operands(b):
+    b.output(y=b.concat([np.ones(2), np.zeros(1)], axis=0))
+    assert evaluated(b)["y"].tolist() == [1, 1, 0]
+
+
 def test_a_mistake_is_reported_in_the_checkers_words_and_forgotten(b):
     text = """program(1.3) { func main<ios18>(tensor<fp16, [2, 3]> x) {
         tensor<fp16, [2, 3]> y = matmul(transpose_x = bool(false), transpose_y = bool(false),
@@ -88,6 +97,7 @@ def test_a_mistake_is_reported_in_the_checkers_words_and_forgotten(b):
         ("b.softmax(x, axes=1)", "did you mean `axis`"),
         ("b.softmax(x, x=x)", "`x` of `softmax` is given twice"),
         ("b.relu(x, x)", "takes at most 1 argument"),
+        ("b.input('z', [None])[::0]", "`stride`"),
         ("b.relu()", "lacks `x`"),
         ("b.gelu(x, mode='exact!')", 'did you mean "EXACT"'),
         ("b.cond(True)", "mil/nested-block"),
@@ -106,7 +116,7 @@ def test_a_mistake_is_reported_in_the_checkers_words_and_forgotten(b):
         ("b.input('a b', [1])", "is no name"),
         ("b.input('', [1])", "is no name"),
         ("b.input('state', [1])", "reserved word"),
-        ("b.input('z', [1], 'float16')", "no element type `float16`"),
+        ("b.input('z', [1], 'half')", "no element type `half`"),
         ("b.input('z', [-2])", "cannot have the size -2"),
         ("b.input('z', [2**64 + 1])", "does not fit"),
         ("b.input('z', [1] * 33)", "at most 32 axes"),
@@ -136,7 +146,14 @@ def test_mistakes_are_named(b, call, words):
     [("x[2]", IndexError), ("x[0, 0, 0, 0]", IndexError), ("x > 0 or 1", TypeError)]
     + [
         (call, TypeError)
-        for call in ("list(x)", "x * 1j", "x + object()", "b.weight(X, bf16=True)")
+        for call in (
+            "list(x)",
+            "x[True]",
+            "x[None]",
+            "x * 1j",
+            "x + object()",
+            "b.weight(X, bf16=True)",
+        )
     ],
 )
 def test_misuse_raises_what_python_would(b, call, error):

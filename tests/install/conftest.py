@@ -34,6 +34,7 @@ def run(tmp_path):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            timeout=900,
             check=False,
         )
         assert done.returncode == status, done.stdout

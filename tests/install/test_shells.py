@@ -10,7 +10,7 @@ ZSH_DRIVER = r"""
 zmodload zsh/zpty
 cat >setup.zsh <<'END'
 fpath=($PWD $fpath)
-autoload -U compinit && compinit -u -D
+autoload -U compinit && compinit -u -C -d $PWD/dump
 compadd() {
     [[ ${@[1,(i)(-|--)]} == *-(O|A|D)\ * ]] && { builtin compadd "$@"; return }
     local -a offered
@@ -73,6 +73,7 @@ def test_each_commands_flags_are_completed(complete, optimised):
 
 def test_values_are_completed(complete):
     assert complete("milgate check --route ") == {"direct", "coreml", "none"}
+    assert {"m1", "m5"} <= complete("milgate check --target m")
     assert complete("milgate check --format conc") == {"concise"}
     assert complete("milgate check --ignore ane/scatte") == {"ane/scatter"}
 

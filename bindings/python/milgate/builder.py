@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._native import Handle, StrPath, TemporaryFolder, declare, decode, encode
 from .program import Program, free_program
-from .value import Operand, Value
+from .value import FLOAT_NAMES, DType, Operand, Value, dtype_name
 
 
 class _Dims(ctypes.Structure):
@@ -57,7 +57,6 @@ _var_dims = declare("var_dims", _Dims, c_void_p)
 
 # A larger array of floats, given to an op, goes to the weight file.
 _MOST_INLINE_FLOATS = 32
-_FLOAT_NAMES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"}
 
 
 class BuildError(ValueError):
@@ -85,9 +84,9 @@ class Builder:
         """Starts the function that later calls add to. Without this call, it is `main`."""
         self._call(_function, encode(name), encode(opset))
 
-    def input(self, name: str, shape: Iterable[int | None], dtype: str = "fp16") -> Value:
+    def input(self, name: str, shape: Iterable[int | None], dtype: DType = "fp16") -> Value:
         """A size of None is `?`, which `enumerate_shapes` gives its choices."""
-        return self._value(_input, encode(name), encode(dtype), _dims(shape))
+        return self._value(_input, encode(name), encode(dtype_name(dtype)), _dims(shape))
 
     def output(self, /, **outputs: Operand) -> None:
         """Adds outputs, by name."""
@@ -100,17 +99,18 @@ class Builder:
             shapes = [_InputDims(encode(name), _dims(shape)) for name, shape in choice.items()]
             self._call(_shapes, (_InputDims * len(shapes))(*shapes), len(shapes))
 
-    def constant(self, value: ArrayLike, dtype: str | None = None) -> Value:
+    def constant(self, value: ArrayLike, dtype: DType | None = None) -> Value:
         """A constant in the text. Without a dtype, it takes the one that each op wants of it."""
         array = _numbers(value)
-        dtype = dtype or {"b": "bool", "i": "int", "u": "int"}.get(array.dtype.kind, "float")
+        loose = {"b": "bool", "i": "int", "u": "int"}.get(array.dtype.kind, "float")
+        dtype = loose if dtype is None else dtype_name(dtype)
         elements = np.asarray(array, np.float64, order="C")
         return self._value(_literal, encode(dtype), _dims(array.shape), elements.ctypes)
 
     def weight(
         self,
         value: ArrayLike,
-        dtype: str | None = None,
+        dtype: DType | None = None,
         *,
         name: str | None = None,
         bf16: bool = False,
@@ -123,10 +123,12 @@ class Builder:
         array = _numbers(value)
         if bf16 and (array.dtype.kind not in "iu" or array.itemsize != 2):
             raise TypeError(f"the bits of bf16 numbers are uint16, not {array.dtype}")
+        dtype = None if dtype is None else dtype_name(dtype)
         if dtype == "fp32" and array.dtype.kind == "f":
-            array = array.astype(np.float32, copy=False)
-        held = "bf16" if bf16 else _FLOAT_NAMES.get(array.dtype.name, array.dtype.name)
-        dtype = dtype or ("fp16" if held in _FLOAT_NAMES.values() else held)
+            with np.errstate(over="raise"):
+                array = array.astype(np.float32, copy=False)
+        held = "bf16" if bf16 else dtype_name(array.dtype)
+        dtype = dtype or ("fp16" if held in FLOAT_NAMES.values() else held)
         array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
         label = encode(name) if name else None
         return self._value(
@@ -179,11 +181,13 @@ class Builder:
             return operand
         if isinstance(operand, str):
             return self._value(_string, encode(operand))
-        if isinstance(operand, Sequence) and any(isinstance(each, Value) for each in operand):
+        if isinstance(operand, Sequence) and any(
+            isinstance(each, Value | np.ndarray) for each in operand
+        ):
             members = (c_void_p * len(operand))(*self._pointers(*operand))
             return self._value(_several, members, len(members))
         array = _numbers(operand)
-        if array.dtype.name in _FLOAT_NAMES and array.size > _MOST_INLINE_FLOATS:
+        if array.dtype.name in FLOAT_NAMES and array.size > _MOST_INLINE_FLOATS:
             return self.weight(array, floats)
         return self.constant(array if array.size else array.astype(int))
 

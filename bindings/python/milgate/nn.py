@@ -24,6 +24,8 @@ _cache_update = declare("build_cache_update", c_void_p, *[c_void_p] * 4)
 def _layer(
     function: Callable[..., Any], x: Value, others: list[Operand | None], *numbers: float
 ) -> Value:
+    if not isinstance(x, Value):
+        raise TypeError(f"a layer's first operand is a Value, not {type(x).__name__}")
     return x.builder._value(function, *x.builder._pointers(x, *others), *numbers)
 
 
@@ -31,6 +33,8 @@ def rms_norm(
     x: Value, gain: Operand | None = None, *, axis: int = 1, epsilon: float = 1e-6
 ) -> Value:
     """x / sqrt(mean(x * x) + epsilon) * gain, for any finite x. Axis 2 gives a norm per head."""
+    if c_int(axis).value != axis:
+        raise ValueError(f"there is no axis {axis}")
     return _layer(_rms_norm, x, [gain], axis, epsilon)
 
 
@@ -75,13 +79,19 @@ def cache_update(cache: Value, update: Operand, slots: Operand) -> Value:
     return _layer(_cache_update, cache, [update, slots])
 
 
+def _four_sizes(x: Value) -> list[int]:
+    if len(x.shape) != 4 or None in x.shape[1:3]:
+        raise ValueError(f"heads need four axes, the middle two of known size, not {x.shape}")
+    return [-1 if size is None else size for size in x.shape]
+
+
 def split_heads(x: Value, heads: int) -> Value:
     """From [N, H * D, 1, S] to [N, H, D, S]."""
-    batch, channels, _, positions = (size or -1 for size in x.shape)
+    batch, channels, _, positions = _four_sizes(x)
     return x.reshape(batch, heads, channels // heads, positions)
 
 
 def merge_heads(x: Value) -> Value:
     """From [N, H, D, S] to [N, H * D, 1, S]."""
-    batch, heads, size, positions = (size or -1 for size in x.shape)
+    batch, heads, size, positions = _four_sizes(x)
     return x.reshape(batch, heads * size, 1, positions)

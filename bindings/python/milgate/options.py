@@ -21,6 +21,7 @@ class Options(TypedDict, total=False):
     target: str | Iterable[str] | None
     os: int | str | None
     ignore: str | Iterable[str] | None
+    min_ane: float | None
     no_weights: bool
     strict: bool
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
@@ -14,6 +15,15 @@ if TYPE_CHECKING:
 
 Operand: TypeAlias = "Value | ArrayLike | Sequence[Value | ArrayLike]"
 Index: TypeAlias = SupportsIndex | slice | EllipsisType
+DType: TypeAlias = str | type[np.generic] | np.dtype[Any]
+
+FLOAT_NAMES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"}
+
+
+def dtype_name(dtype: DType) -> str:
+    """As MIL spells it."""
+    name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
+    return FLOAT_NAMES.get(name, name)
 
 
 def _binary(op: str, *, reflected: bool = False) -> Callable[[Value, Operand], Value]:
@@ -58,10 +68,20 @@ class Value:
     __truediv__, __rtruediv__ = _binary("real_div"), _binary("real_div", reflected=True)
     __floordiv__, __rfloordiv__ = _binary("floor_div"), _binary("floor_div", reflected=True)
     __pow__, __rpow__ = _binary("pow"), _binary("pow", reflected=True)
+    __mod__, __rmod__ = _binary("mod"), _binary("mod", reflected=True)
     __matmul__, __rmatmul__ = _binary("matmul"), _binary("matmul", reflected=True)
     __lt__, __le__ = _binary("less"), _binary("less_equal")
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
     __and__, __or__, __xor__ = _binary("logical_and"), _binary("logical_or"), _binary("logical_xor")
+
+    # As in NumPy. Were these to compare identity, `select(x == 0, …)` would silently get False.
+    def __eq__(self, other: Any) -> Any:
+        return NotImplemented if other is None else self._apply("equal", y=other)
+
+    def __ne__(self, other: Any) -> Any:
+        return NotImplemented if other is None else self._apply("not_equal", y=other)
+
+    __hash__ = object.__hash__
 
     def __neg__(self) -> Value:
         return self._apply("mul", y=-1)
@@ -78,8 +98,8 @@ class Value:
     def transpose(self, *axes: int | Sequence[int]) -> Value:
         return self._apply("transpose", perm=_spread(axes) or range(len(self.shape))[::-1])
 
-    def astype(self, dtype: str) -> Value:
-        return self._apply("cast", dtype=dtype)
+    def astype(self, dtype: DType) -> Value:
+        return self._apply("cast", dtype=dtype_name(dtype))
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> Value:
         indices = self._one_for_each_axis(key if isinstance(key, tuple) else (key,))
@@ -104,6 +124,8 @@ class Value:
 def _slice_axis(
     index: SupportsIndex | slice, size: int | None
 ) -> tuple[int, int, int, bool, bool, bool]:
+    if isinstance(index, bool) or not isinstance(index, slice | SupportsIndex):
+        raise TypeError(f"an index is an integer, a slice or ..., not {index!r}")
     if not isinstance(index, slice):
         position = operator.index(index)
         if size is not None and not -size <= position < size:
@@ -112,7 +134,8 @@ def _slice_axis(
         return position, position + 1, 1, False, False, True
     if size is None:
         open_ends = index.start is None, index.stop is None
-        return index.start or 0, index.stop or 0, index.step or 1, *open_ends, False
+        stride = 1 if index.step is None else index.step
+        return index.start or 0, index.stop or 0, stride, *open_ends, False
     begin, end, stride = index.indices(size)
     if not range(begin, end, stride):
         return 0, 0, 1, False, False, False

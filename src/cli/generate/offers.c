@@ -1,4 +1,5 @@
 #include "check/rules.h"
+#include "check/target/chips.h"
 #include "cli/generate/generate.h"
 #include "report/format.h"
 
@@ -21,6 +22,15 @@ static void put_rules(mil_buffer *words) {
         put_word(words, rules.items[i]->id);
 }
 
+static void put_chips(mil_buffer *words) {
+    for (const mil_chip_row *chip = mil_chips; chip < mil_chips + MIL_CHIP_COUNT; chip++) {
+        put_word(words, chip->name);
+        put_word(words, chip->mac);
+    }
+    for (size_t i = 0; i < words->length; i++)
+        words->data[i] = mil_lower(words->data[i]);
+}
+
 static cli_offer offer(mil_buffer *words, const char *placeholder) {
     if (words->length)
         return (cli_offer){CLI_OFFER_WORDS, mil_buffer_string(words)};
@@ -36,6 +46,8 @@ cli_offer cli_offer_for_value(mil_arena *arena, const cli_command *command, cons
     if (strcmp(flag->name, "route") == 0) {
         for (mil_route route = MIL_ROUTE_DIRECT; route <= MIL_ROUTE_NONE; route++)
             put_word(&words, mil_route_name(route));
+    } else if (strcmp(flag->name, "target") == 0) {
+        put_chips(&words);
     } else if (strcmp(flag->name, "ignore") == 0) {
         for (const char *const *family = mil_rule_families; *family; family++)
             put_word(&words, *family);
