@@ -25,6 +25,9 @@ void mil_put_headline(mil_buffer *out, const mil_diagnostic *finding, mil_style 
 }
 
 void mil_put_program_name(mil_buffer *out, const mil_program *program) {
+    // At the start of a line of a CI log, `::` would open a workflow command.
+    if (mil_text_starts_with(mil_text_trim(mil_text_of(program->path)), "::"))
+        mil_put(out, "./");
     mil_put_printable(out, mil_text_of(program->path));
     if (program->stage) {
         mil_put_char(out, '#');

@@ -134,3 +134,9 @@ def test_colour_is_for_terminals_that_want_it(milgate):
     assert b"\033[" in on_a_terminal(milgate, TERM="xterm")
     assert b"\033[" not in on_a_terminal(milgate, TERM="xterm", NO_COLOR="1")
     assert "\033[" not in milgate("check", "-", stdin=INVALID).stdout
+
+
+def test_a_path_cannot_open_a_workflow_command(milgate, tmp_path):
+    (tmp_path / "::error::k.mil").write_text(INVALID)
+    done = milgate("check", "--format=concise", "::error::k.mil", cwd=tmp_path)
+    assert done.stdout.startswith("./::error::k.mil:3:")

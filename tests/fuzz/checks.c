@@ -19,8 +19,7 @@ static void check(const mil_program *program, const mil_options *options) {
 void check_and_free(mil_program *program, const char *route, const char *targets) {
     mil_options options = {0};
     REQUIRE(program && mil_options_set(&options, "route", route));
-    if (targets)
-        mil_options_set(&options, "target", targets);
+    REQUIRE(!targets || mil_options_set(&options, "target", targets));
     // A mutated path could name any file on the machine, so only the weights target opens them.
     options.no_weights = strcmp(route, "none") != 0;
     for (const mil_program *stage = program; stage; stage = stage->next_stage)
