@@ -71,7 +71,7 @@ static void put_notes(mil_buffer *out, mil_op_kind kind, note_writer *write) {
         {"Core ML",
          row->role == MIL_SUPPORT_FALLS_BACK ? "keeps it off the ANE of every chip" : NULL},
         {"Instead", row->replacement},
-        {"In PyTorch", row->source_fix},
+        {"In Python", row->source_fix},
         {"Rules", rules_of(out->arena, row)},
     };
     for (size_t i = 0; i < MIL_COUNT(notes); i++)

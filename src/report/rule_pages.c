@@ -23,7 +23,7 @@ static parts parts_of(const mil_rule *rule) {
     return (parts){{
         {"Route", target->is_direct_only ? "direct only" : NULL},
         {"Fix", target->fix},
-        {"In PyTorch", target->source_fix},
+        {"In Python", target->source_fix},
         {"Core ML says", target->coreml_reason},
         {"Evidence", rule->evidence},
     }};

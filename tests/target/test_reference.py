@@ -114,6 +114,12 @@ def test_a_flexible_input_has_its_default_size(milgate):
     assert ports(milgate, text) == [[("x", 64, 512)], [("y", 64, None)]]
 
 
+def test_ports_are_not_guessed_for_an_undefined_output(milgate):
+    done = milgate("ports", "-", stdin=main([f"{ROW} x"], [], "missing"))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "an output is not defined" in done.stderr
+
+
 def test_the_folk_rules_block_nothing(milgate):
     files = milgate.check("--no-weights", "--strict", ROOT / "corpus" / "folk")
     assert len(files) == 20

@@ -4,20 +4,22 @@
 #include "check/target/rules.h"
 
 #define CACHE FP16("4, 32")
-#define BLEND                                                                                      \
-    FUNCTION(CACHE " cache, " CACHE " mask, " ROW " x",                                            \
-             LET(CACHE " keep", "sub(x = fp16(1), y = mask)")                                      \
-                 LET(CACHE " kept", "mul(x = cache, y = keep)")                                    \
-                     LET(CACHE " added", "mul(x = x, y = mask)")                                   \
-                         LET(CACHE " y", "add(x = kept, y = added)"),                              \
-             "y")
-#define FLEXIBLE(type, shapes)                                                                     \
-    "func main<ios18>(" FP16("1, ?") " x)\n"                                                       \
-                                     "    [FlexibleShapeInformation = tuple<tuple<string, "        \
-                                     "dict<string, tensor<int32, [?]>>>,\n"                        \
-                                     "        tuple<string, dict<string, " type ">>>(\n"           \
-                                     "        ((\"DefaultShapes\", {{\"x\", [1, 32]}}), " shapes   \
-                                     "))] {\n" LET(FP16("1, ?") " y", "relu(x = x)") "} -> (y);"
+// clang-format off
+#define BLEND \
+    FUNCTION(CACHE " cache, " CACHE " mask, " ROW " x", \
+        LET(CACHE " keep", "sub(x = fp16(1), y = mask)") \
+        LET(CACHE " kept", "mul(x = cache, y = keep)") \
+        LET(CACHE " added", "mul(x = x, y = mask)") \
+        LET(CACHE " y", "add(x = kept, y = added)"), \
+        "y")
+#define FLEXIBLE(type, shapes) \
+    "func main<ios18>(" FP16("1, ?") " x)\n" \
+    "    [FlexibleShapeInformation = tuple<tuple<string, dict<string, tensor<int32, [?]>>>,\n" \
+    "        tuple<string, dict<string, " type ">>>(\n" \
+    "        ((\"DefaultShapes\", {{\"x\", [1, 32]}}), " shapes "))] {\n" \
+    LET(FP16("1, ?") " y", "relu(x = x)") \
+    "} -> (y);"
+// clang-format on
 
 static const mil_target_rule rule_scatter = {
     {
@@ -28,13 +30,13 @@ static const mil_target_rule rule_scatter = {
                   "replace elements, blend with a one-hot mask. To add to them, use `matmul` with "
                   "a one-hot matrix.",
         .evidence = "Refused in " COPY_ANE " and " ANE_FORGE ".",
+        // clang-format off
         .bad = FUNCTION(CACHE " cache, " ROW " x",
-                        LET(CACHE " y",
-                            "scatter(axis = int32(0), data = cache,\n"
-                            "        indices = " INTS(
-                                1, "2") ", mode = string(\"update\"),\n"
-                                        "        updates = x, validate_indices = bool(false))"),
-                        "y"),
+            LET(CACHE " y", "scatter(axis = int32(0), data = cache,\n"
+                "        indices = " INTS(1, "2") ", mode = string(\"update\"),\n"
+                "        updates = x, validate_indices = bool(false))"),
+            "y"),
+        // clang-format on
         .good = BLEND,
     },
     .fix = "blend with a one-hot mask instead: cache * (1 - mask) + row * mask",

@@ -12,11 +12,13 @@ enum {
     WIDE_INPUT = 32,
 };
 
-#define KERNEL(kernel, rows, result)                                                               \
-    FUNCTION(FP16("1, 1, 32, 32") " x",                                                            \
-             CONST("w", FP16("1, 1, " kernel), "[[[" rows "]]]")                                   \
-                 LET(FP16("1, 1, " result) " y", CONV("x", "w")),                                  \
-             "y")
+// clang-format off
+#define KERNEL(kernel, rows, result) \
+    FUNCTION(FP16("1, 1, 32, 32") " x", \
+        CONST("w", FP16("1, 1, " kernel), "[[[" rows "]]]") \
+        LET(FP16("1, 1, " result) " y", CONV("x", "w")), \
+        "y")
+// clang-format on
 #define WIDE_ROW "[0.5$15(, 0.5$)]"
 #define TALL KERNEL("16, 1", "[0.5]$15(, [0.5]$)", "17, 32")
 #define RUN_TIME_WEIGHT(batch)                                                                     \
@@ -65,10 +67,11 @@ static const mil_target_rule rule_kernel_large = {
                   "not, and a few give wrong numbers.",
         .evidence = "In " COPY_ANE ", 16×16 passes, fails or gives garbage depending on the "
                     "channels; 17×17 and 20×20 fail; 24×24 and 32×32 pass.",
-        .bad = KERNEL("16, 16",
-                      WIDE_ROW "$15(,\n        [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, "
-                               "0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]$)",
-                      "17, 17"),
+        // clang-format off
+        .bad = KERNEL("16, 16", WIDE_ROW "$15(,\n"
+            "        [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]$)",
+            "17, 17"),
+        // clang-format on
         .good = TALL,
     },
     .fix = "compare its results with the CPU's; for patches, use `space_to_depth` and a 1×1 `conv`",

@@ -5,11 +5,14 @@
 
 #define OF(dtype) "tensor<" dtype ", [1, 32]>"
 #define DOUBLED(dtype) UNARY(OF(dtype), "add(x = x, y = x)")
-#define DOUBLED_IN_FP16(dtype)                                                                     \
-    FUNCTION(OF(dtype) " x",                                                                       \
-             LET(ROW " half", CAST("x", "fp16")) LET(ROW " sum", "add(x = half, y = half)")        \
-                 LET(OF(dtype) " y", CAST("sum", dtype)),                                          \
-             "y")
+// clang-format off
+#define DOUBLED_IN_FP16(dtype) \
+    FUNCTION(OF(dtype) " x", \
+        LET(ROW " half", CAST("x", "fp16")) \
+        LET(ROW " sum", "add(x = half, y = half)") \
+        LET(OF(dtype) " y", CAST("sum", dtype)), \
+        "y")
+// clang-format on
 
 static const mil_target_rule rule_int32 = {
     {
@@ -58,8 +61,13 @@ static const mil_target_rule rule_int_arithmetic = {
                   "on record failed. Up to ios18 the signatures rule it out, and it is "
                   "`mil/argument-type`.",
         .evidence = "An int8 `add` fails in " ANE_STACK_M5 ". The casts pass in " COPY_ANE ".",
-        .bad = "func main<ios26>(" OF("int8") " x) {\n" LET(OF("int8") " y",
-                                                            "add(x = x, y = x)") "} -> (y);",
+        // clang-format off
+        .bad = "func main<ios26>(" OF("int8") " x) {\n"
+        LET(OF("int8")
+            " y",
+            "add(x = x, y = x)")
+        "} -> (y);",
+        // clang-format on
         .good = DOUBLED_IN_FP16("int8"),
     },
     .fix = "cast the operands to fp16 first",

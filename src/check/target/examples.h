@@ -22,37 +22,34 @@
 #define RELU(type) UNARY(type, "relu(x = x)")
 #define CAST(x, dtype) "cast(dtype = string(\"" dtype "\"), x = " x ")"
 
-#define CONV(x, weight)                                                                            \
-    "conv(dilations = " INTS(2, "1, 1") ", groups = int32(1),\n"                                   \
-                                        "        pad = " INTS(                                     \
-                                            4, "0, 0, 0, 0") ", pad_type = string(\"valid\"),\n"   \
-                                                             "        strides = " INTS(            \
-                                                                 2, "1, 1") ", weight = " weight   \
-                                                                            ", x = " x ")"
-#define MATMUL(x, y)                                                                               \
+// clang-format off
+#define CONV(x, weight) \
+    "conv(dilations = " INTS(2, "1, 1") ", groups = int32(1),\n" \
+    "        pad = " INTS(4, "0, 0, 0, 0") ", pad_type = string(\"valid\"),\n" \
+    "        strides = " INTS(2, "1, 1") ", weight = " weight ", x = " x ")"
+#define MATMUL(x, y) \
     "matmul(transpose_x = bool(false), transpose_y = bool(true), x = " x ", y = " y ")"
 #define CONST(name, type, literal) LET(type " " name, "const()[val = " type "(" literal ")]")
 // A 1×1 conv over `channels`, which is `more` + 1, to one channel.
-#define DEEP_CONV(channels, more)                                                                  \
-    FUNCTION(FP16("1, " #channels ", 1, 32") " x",                                                 \
-             CONST("w", FP16("1, " #channels ", 1, 1"), "[[[[0.5]]$" #more "(, [[0.5]]$)]]")       \
-                 LET(FP16("1, 1, 1, 32") " y", CONV("x", "w")),                                    \
-             "y")
+#define DEEP_CONV(channels, more) \
+    FUNCTION(FP16("1, " #channels ", 1, 32") " x", \
+        CONST("w", FP16("1, " #channels ", 1, 1"), "[[[[0.5]]$" #more "(, [[0.5]]$)]]") \
+        LET(FP16("1, 1, 1, 32") " y", CONV("x", "w")), \
+        "y")
 
 // Replaces the first row of `x` by `update`.
-#define SLICE_UPDATE(x, update, width)                                                             \
-    "slice_update(begin = " INTS(2, "0, 0") ", end = " INTS(                                       \
-        2, "1, " width) ",\n"                                                                      \
-                        "        begin_mask = " NO_MASK ", end_mask = " NO_MASK ",\n"              \
-                        "        squeeze_mask = " NO_MASK                                          \
-                        ", stride = " INTS(2, "1, 1") ",\n"                                        \
-                                                      "        update = " update ", x = " x ")"
+#define SLICE_UPDATE(x, update, width) \
+    "slice_update(begin = " INTS(2, "0, 0") ", end = " INTS(2, "1, " width) ",\n" \
+    "        begin_mask = " NO_MASK ", end_mask = " NO_MASK ",\n" \
+    "        squeeze_mask = " NO_MASK ", stride = " INTS(2, "1, 1") ",\n" \
+    "        update = " update ", x = " x ")"
 #define NO_MASK "tensor<bool, [2]>([false, false])"
 // Reads a state, changes a row and writes it back: the one form that is recorded to compile.
-#define UPDATE_STATE(state, tensor, width)                                                         \
-    LET(tensor " old_" state, "read_state(input = " state ")")                                     \
-    LET(tensor " new_" state, SLICE_UPDATE("old_" state, "x", width))                              \
+#define UPDATE_STATE(state, tensor, width) \
+    LET(tensor " old_" state, "read_state(input = " state ")") \
+    LET(tensor " new_" state, SLICE_UPDATE("old_" state, "x", width)) \
     "    write_state(data = new_" state ", input = " state ");\n"
+// clang-format on
 #define STATEFUL(dtype, rows, width)                                                               \
     FUNCTION("state<tensor<" dtype ", [" rows ", " width "]>> cache, "                             \
              "tensor<" dtype ", [1, " width "]> x",                                                \

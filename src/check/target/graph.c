@@ -15,9 +15,12 @@ static const mil_target_rule rule_dead_op = {
         .reason = "The compiler does not drop dead code first. Most unused ops do no harm, but a "
                   "`select`, comparison or arithmetic op with a floating-point constant does.",
         .evidence = "Five such programs fail, and six with other dead ops pass, in " COPY_ANE ".",
+        // clang-format off
         .bad = FUNCTION(ROW " x",
-                        LET(ROW " unused", "mul(x = x, y = fp16(2))") LET(ROW " y", "relu(x = x)"),
-                        "y"),
+            LET(ROW " unused", "mul(x = x, y = fp16(2))")
+            LET(ROW " y", "relu(x = x)"),
+            "y"),
+        // clang-format on
         .good = RELU(ROW),
     },
     .fix = "delete the op",

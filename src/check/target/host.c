@@ -5,8 +5,13 @@
 
 enum { MOST_NAMES_SHOWN = 8 };
 
-#define TWO_OUTPUTS(outputs)                                                                       \
-    FUNCTION(ROW " x", LET(ROW " q", "relu(x = x)") LET(ROW " k", "tanh(x = x)"), outputs)
+// clang-format off
+#define TWO_OUTPUTS(outputs) \
+    FUNCTION(ROW " x", \
+        LET(ROW " q", "relu(x = x)") \
+        LET(ROW " k", "tanh(x = x)"), \
+        outputs)
+// clang-format on
 
 static const mil_target_rule rule_row_padding = {
     {

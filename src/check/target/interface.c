@@ -80,9 +80,12 @@ static const mil_target_rule rule_input_is_output = {
             "route it is a warning too: the program compiles, and that output may be zeros.",
         .evidence = "github.com/FluidInference/mobius/pull/11, and for the zeros " ANE_STACK_M5 ".",
         .bad = FUNCTION(ROW " x", LET(ROW " y", "relu(x = x)"), "x, y"),
-        .good =
-            FUNCTION(ROW " x", LET(ROW " x_out", "identity(x = x)") LET(ROW " y", "relu(x = x)"),
-                     "x_out, y"),
+        // clang-format off
+        .good = FUNCTION(ROW " x",
+            LET(ROW " x_out", "identity(x = x)")
+            LET(ROW " y", "relu(x = x)"),
+            "x_out, y"),
+        // clang-format on
         .example_options = "route=coreml",
     },
     .fix = "return an `identity` of it, under a new name",

@@ -18,16 +18,18 @@
 #define ONE FP16("1, 1")
 #define SHIFTED LET(ONE " top", REDUCE("reduce_max", "x")) LET(ROW " z", "sub(x = x, y = top)")
 #define LOG(x) "log(epsilon = fp16(0), x = " x ")"
-#define CAST_MASK(value)                                                                           \
-    FUNCTION(ROW " x",                                                                             \
-             LET("fp16 big", CAST("fp32(" value ")", "fp16"))                                      \
-                 LET(ROW " y", "add(x = x, y = big)"),                                             \
-             "y")
-#define SLICE_FROM(begin)                                                                          \
-    FUNCTION(FP16("2, 64") " x",                                                                   \
-             LET(ROW " y", "slice_by_size(begin = " INTS(2, begin) ",\n        size = " INTS(      \
-                               2, "1, 32") ", x = x)"),                                            \
-             "y")
+// clang-format off
+#define CAST_MASK(value) \
+    FUNCTION(ROW " x", \
+        LET("fp16 big", CAST("fp32(" value ")", "fp16")) \
+        LET(ROW " y", "add(x = x, y = big)"), \
+        "y")
+#define SLICE_FROM(begin) \
+    FUNCTION(FP16("2, 64") " x", \
+        LET(ROW " y", "slice_by_size(begin = " INTS(2, begin) ",\n" \
+            "        size = " INTS(2, "1, 32") ", x = x)"), \
+        "y")
+// clang-format on
 
 static const mil_target_rule rule_sdpa_mask = {
     {
@@ -52,11 +54,13 @@ static const mil_target_rule rule_random_constant = {
         .reason = "Where it compiles, it gives the same array on every call and for every seed, "
                   "with all values in the lowest sixteenth of the range.",
         .evidence = "Measured in " COPY_ANE ".",
+        // clang-format off
         .bad = FUNCTION(ROW " x",
-                        LET(ROW " noise", "random_uniform(high = fp16(1), low = fp16(0),\n"
-                                          "        seed = int32(1), shape = " INTS(2, "1, 32") ")")
-                            LET(ROW " y", "add(x = x, y = noise)"),
-                        "y"),
+            LET(ROW " noise", "random_uniform(high = fp16(1), low = fp16(0),\n"
+                "        seed = int32(1), shape = " INTS(2, "1, 32") ")")
+            LET(ROW " y", "add(x = x, y = noise)"),
+            "y"),
+        // clang-format on
         .good = FUNCTION(ROW " noise, " ROW " x", LET(ROW " y", "add(x = x, y = noise)"), "y"),
         .example_options = "target=h15",
     },
@@ -73,13 +77,17 @@ static const mil_target_rule rule_softplus = {
                   "tests there do not show it. Mish is built on softplus.",
         .evidence = COREMLTOOLS("issues/2687") " and " QWEN_ANE ".",
         .bad = UNARY(ROW, "softplus(x = x)"),
-        .good = FUNCTION(
-            ROW " x",
-            LET(ROW " size", "abs(x = x)") LET(ROW " minus", "mul(x = size, y = fp16(-1))")
-                LET(ROW " small", "exp(x = minus)") LET(ROW " sum", "add(x = small, y = fp16(1))")
-                    LET(ROW " bend", LOG("sum")) LET(ROW " ramp", "relu(x = x)")
-                        LET(ROW " y", "add(x = ramp, y = bend)"),
+        // clang-format off
+        .good = FUNCTION(ROW " x",
+            LET(ROW " size", "abs(x = x)")
+            LET(ROW " minus", "mul(x = size, y = fp16(-1))")
+            LET(ROW " small", "exp(x = minus)")
+            LET(ROW " sum", "add(x = small, y = fp16(1))")
+            LET(ROW " bend", LOG("sum"))
+            LET(ROW " ramp", "relu(x = x)")
+            LET(ROW " y", "add(x = ramp, y = bend)"),
             "y"),
+        // clang-format on
     },
     .fix = "write relu(x) + log(1 + exp(-abs(x)))",
     .source_fix =
@@ -95,10 +103,13 @@ static const mil_target_rule rule_logsumexp = {
                   "exponentials add up to more than 65504: at x ≈ 7.63 for 32 equal terms.",
         .evidence = COREMLTOOLS("issues/2690") ".",
         .bad = FUNCTION(ROW " x", LET(ONE " y", REDUCE("reduce_log_sum_exp", "x")), "y"),
+        // clang-format off
         .good = FUNCTION(ROW " x",
-                         SHIFTED LET(ONE " rest", REDUCE("reduce_log_sum_exp", "z"))
-                             LET(ONE " y", "add(x = rest, y = top)"),
-                         "y"),
+            SHIFTED
+            LET(ONE " rest", REDUCE("reduce_log_sum_exp", "z"))
+            LET(ONE " y", "add(x = rest, y = top)"),
+            "y"),
+        // clang-format on
     },
     .fix = "subtract the `reduce_max` first, and add it to the result",
     .source_fix =
@@ -113,13 +124,17 @@ static const mil_target_rule rule_log_softmax = {
         .reason = "In fp16 a probability under 3e-8 is 0, so no log-probability below about -17 "
                   "survives.",
         .evidence = "Reported, without a measurement, in " COREMLTOOLS("issues/2728") ".",
-        .bad =
-            FUNCTION(ROW " x",
-                     LET(ROW " p", "softmax(axis = int32(1), x = x)") LET(ROW " y", LOG("p")), "y"),
+        // clang-format off
+        .bad = FUNCTION(ROW " x",
+            LET(ROW " p", "softmax(axis = int32(1), x = x)")
+            LET(ROW " y", LOG("p")),
+            "y"),
         .good = FUNCTION(ROW " x",
-                         SHIFTED LET(ONE " total", REDUCE("reduce_log_sum_exp", "z"))
-                             LET(ROW " y", "sub(x = z, y = total)"),
-                         "y"),
+            SHIFTED
+            LET(ONE " total", REDUCE("reduce_log_sum_exp", "z"))
+            LET(ROW " y", "sub(x = z, y = total)"),
+            "y"),
+        // clang-format on
     },
     .fix = "with z = x - max(x), write z - log(sum(exp(z)))",
     .source_fix = "replace log_softmax by z - z.exp().sum(dim, keepdim=True).log(), with z = x - "

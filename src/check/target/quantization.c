@@ -3,9 +3,17 @@
 #include "check/target/examples.h"
 #include "check/target/rules.h"
 
-#define WITH_WEIGHT(opset, weight)                                                                 \
-    "func main<" opset ">(" FP16("1, 2, 1, 32") " x) {\n" LET(FP16("2, 2, 1, 1") " w", weight)     \
-        LET(FP16("1, 2, 1, 32") " y", CONV("x", "w")) "} -> (y);"
+// clang-format off
+#define WITH_WEIGHT(opset, weight) \
+    "func main<" opset ">(" FP16("1, 2, 1, 32") " x) {\n" \
+    LET(FP16("2, 2, 1, 1") \
+        " w", \
+        weight) \
+    LET(FP16("1, 2, 1, 32") \
+        " y", \
+        CONV("x", "w")) \
+    "} -> (y);"
+// clang-format on
 #define INT8_DATA "tensor<int8, [2, 2, 1, 1]>([[[[3]], [[-7]]], [[[12]], [[1]]]])"
 #define AFFINE(open, axis, close)                                                                  \
     WITH_WEIGHT("ios16", "constexpr_affine_dequantize" open "axis = int32(" #axis "),\n"           \

@@ -19,11 +19,15 @@ static const mil_target_rule rule_cast_weights = {
         .reason = "The compiler does not fold `cast`, `sub` and `mul` of a constant, so such a "
                   "`conv` is 5 to 20 times slower than one with an fp16 weight.",
         .evidence = "Measured in " COPY_ANE ".",
-        .bad = CONVOLVE(LET(WEIGHT " whole", CAST(INT8_WEIGHT, "fp16"))
-                            LET(WEIGHT " w", "mul(x = whole, y = fp16(0.5))")),
-        .good = CONVOLVE(LET(WEIGHT " w", "constexpr_affine_dequantize()[axis = int32(0),\n"
-                                          "        quantized_data = " INT8_WEIGHT ",\n"
-                                          "        scale = fp16(0.5), zero_point = int8(0)]")),
+        // clang-format off
+        .bad = CONVOLVE(
+            LET(WEIGHT " whole", CAST(INT8_WEIGHT, "fp16"))
+            LET(WEIGHT " w", "mul(x = whole, y = fp16(0.5))")),
+        .good = CONVOLVE(
+            LET(WEIGHT " w", "constexpr_affine_dequantize()[axis = int32(0),\n"
+                "        quantized_data = " INT8_WEIGHT ",\n"
+                "        scale = fp16(0.5), zero_point = int8(0)]")),
+        // clang-format on
     },
     .fix = "define the weight with `constexpr_affine_dequantize`",
     .is_direct_only = true,

@@ -18,11 +18,13 @@ static const mil_target_rule rule_form = {
         .reason = "The compiler recognises one pattern: `read_state`, one `slice_update`, and "
                   "`write_state` to the same state. A cache for several layers needs a state each.",
         .evidence = ANE_STACK_M4 ", and the same author on an M5.",
+        // clang-format off
         .bad = FUNCTION("state<" CACHE "> cache, " ROW " x",
-                        LET(CACHE " old", "read_state(input = cache)") LET(
-                            CACHE " sum",
-                            "add(x = old, y = x)") "    write_state(data = sum, input = cache);\n",
-                        "sum"),
+            LET(CACHE " old", "read_state(input = cache)")
+            LET(CACHE " sum", "add(x = old, y = x)")
+            "    write_state(data = sum, input = cache);\n",
+            "sum"),
+        // clang-format on
         .good = STATEFUL("fp16", "4", "32"),
         .example_options = STATES_PASS,
     },

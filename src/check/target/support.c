@@ -4,15 +4,16 @@
 #include "check/target/rules.h"
 
 #define SLICE(begin) "slice_by_size(begin = " begin ", size = " INTS(2, "1, 32") ", x = x)"
-#define RESAMPLE(mode)                                                                             \
-    FUNCTION(                                                                                      \
-        FP16("1, 1, 32, 2") " grid, " FP16("1, 1, 32, 32") " x",                                   \
-        LET(FP16("1, 1, 1, 32") " y",                                                              \
-            "resample(align_corners = bool(true), coordinates = grid,\n"                           \
-            "        coordinates_mode = string(\"unnormalized\"), padding_mode = string(\"" mode   \
-            "\"),\n"                                                                               \
-            "        padding_value = fp16(0), sampling_mode = string(\"bilinear\"), x = x)"),      \
+// clang-format off
+#define RESAMPLE(mode) \
+    FUNCTION(FP16("1, 1, 32, 2") " grid, " FP16("1, 1, 32, 32") " x", \
+        LET(FP16("1, 1, 1, 32") " y", \
+            "resample(align_corners = bool(true), coordinates = grid,\n" \
+            "        coordinates_mode = string(\"unnormalized\"), padding_mode = string(\"" \
+            mode "\"),\n" \
+            "        padding_value = fp16(0), sampling_mode = string(\"bilinear\"), x = x)"), \
         "y")
+// clang-format on
 
 static const mil_target_rule rule_op = {
     {
@@ -25,12 +26,14 @@ static const mil_target_rule rule_op = {
             "A sweep of every op in " COPY_ANE " and another in " ANE_FORGE
             ". Other chips are mostly inferred, from the compiler's tables in " ANE_GUIDE ".",
         .bad = UNARY(ROW, "sinh(x = x)"),
-        .good =
-            FUNCTION(ROW " x",
-                     LET(ROW " up", "exp(x = x)") LET(ROW " down", "real_div(x = fp16(1), y = up)")
-                         LET(ROW " twice", "sub(x = up, y = down)")
-                             LET(ROW " y", "mul(x = twice, y = fp16(0.5))"),
-                     "y"),
+        // clang-format off
+        .good = FUNCTION(ROW " x",
+            LET(ROW " up", "exp(x = x)")
+            LET(ROW " down", "real_div(x = fp16(1), y = up)")
+            LET(ROW " twice", "sub(x = up, y = down)")
+            LET(ROW " y", "mul(x = twice, y = fp16(0.5))"),
+            "y"),
+        // clang-format on
     },
     .fix = "do this step on the host, or choose a later chip with --target",
 };
@@ -46,11 +49,13 @@ static const mil_target_rule rule_index_op = {
                   "uint16. A `matmul` with a one-hot matrix picks rows just as well.",
         .evidence = "35 refused programs, most from " COPY_ANE "; also " ANE_STACK_M4
                     " and " ANE_FORGE ". For uint16, github.com/Anemll/Anemll.",
+        // clang-format off
         .bad = FUNCTION(FP16("32, 32") " x",
-                        LET(ROW " y", "gather(axis = int32(0), batch_dims = int32(0),\n"
-                                      "        indices = " INTS(
-                                          1, "2") ", validate_indices = bool(false), x = x)"),
-                        "y"),
+            LET(ROW " y", "gather(axis = int32(0), batch_dims = int32(0),\n"
+                "        indices = " INTS(1, "2")
+                ", validate_indices = bool(false), x = x)"),
+            "y"),
+        // clang-format on
         .good = FUNCTION(FP16("32, 32") " x", LET(ROW " y", SLICE(INTS(2, "2, 0"))), "y"),
     },
 };

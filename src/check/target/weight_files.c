@@ -4,13 +4,15 @@
 
 enum { MAX_FILES = 16, ORDER_MATTERS_ON = 27 };
 
-#define WEIGHTS(count, file, offset)                                                               \
-    FUNCTION(ROW " x0",                                                                            \
-             "$" #count "(" CONST("w$i", ROW,                                                      \
-                                  "BLOBFILE(\n        path = string(\"@model_path/weights/" file   \
-                                  ".bin\"), offset = uint64(" offset "))")                         \
-                 LET(ROW " x$i", "mul(x = x$p, y = w$i)") "$)",                                    \
-             "x" #count)
+// clang-format off
+#define WEIGHTS(count, file) \
+    FUNCTION(ROW " x0", \
+        "$" #count "(" \
+        CONST("w$i", ROW, "BLOBFILE(\n" \
+            "        path = string(\"@model_path/weights/" file ".bin\"), offset = uint64(64))") \
+        LET(ROW " x$i", "mul(x = x$p, y = w$i)") "$)", \
+        "x" #count)
+// clang-format on
 
 static const mil_target_rule rule_count = {
     {
@@ -21,8 +23,8 @@ static const mil_target_rule rule_count = {
         .evidence = "16 files pass and 17, 20 and 24 fail, by the notes of "
                     "github.com/christopherkarani/Espresso (h15), github.com/luengnat/rustane "
                     "(h16) and " QWEN_ANE ". 128 tensors in one file pass.",
-        .bad = WEIGHTS(17, "w$i", "64"),
-        .good = WEIGHTS(17, "weight", "64"),
+        .bad = WEIGHTS(17, "w$i"),
+        .good = WEIGHTS(17, "weight"),
     },
     .fix = "put the tensors in one file, and tell them apart by offset",
     .is_direct_only = true,
@@ -36,8 +38,8 @@ static const mil_target_rule rule_order = {
         .reason = "Depending on the files' names, `_ANEInMemoryModel` fails with "
                   "`verifyBundleAtPath: invalid model`. One file always works.",
         .evidence = COPY_ANE ".",
-        .bad = WEIGHTS(2, "w$i", "64"),
-        .good = WEIGHTS(2, "weight", "64"),
+        .bad = WEIGHTS(2, "w$i"),
+        .good = WEIGHTS(2, "weight"),
         .example_options = "os=27",
     },
     .fix = "put the tensors in one file, and tell them apart by offset",

@@ -3,6 +3,18 @@
 #include "cli/output.h"
 #include "report/port_table.h"
 
+static bool has_untyped_output(const mil_program *program) {
+    for (const mil_program *stage = program; stage; stage = stage->next_stage) {
+        for (size_t f = 0; f < stage->functions.count; f++) {
+            const mil_block *block = mil_function_block(&stage->functions.items[f]);
+            for (uint32_t i = 0; i < block->output_count; i++)
+                if (!mil_operand_type(&block->outputs[i]))
+                    return true;
+        }
+    }
+    return false;
+}
+
 static cli_status run(cli_call *call) {
     static const char *const formats[] = {"text", "json", NULL};
     int format = cli_choice(call, "format", formats);
@@ -10,6 +22,11 @@ static cli_status run(cli_call *call) {
     mil_program *program = format < 0 ? NULL : cli_load_whole(call, &status);
     if (!program)
         return status;
+    if (has_untyped_output(program)) {
+        mil_program_free(program);
+        cli_complain(call->arena, "an output is not defined; `milgate check` says where");
+        return CLI_FOUND_ERRORS;
+    }
     mil_buffer out = {.arena = call->arena};
     (format ? mil_put_ports_json : mil_put_ports_text)(&out, program);
     mil_program_free(program);
