@@ -35,6 +35,21 @@ const char *mil_dtype_name(mil_dtype dtype) {
     return dtypes[dtype].name;
 }
 
+const char *mil_dtype_name_for_foreign(mil_text name) {
+    static const struct {
+        const char *name;
+        mil_dtype dtype;
+    } foreign[] = {
+        {"float16", MIL_FP16},  {"half", MIL_FP16}, {"f16", MIL_FP16},    {"float", MIL_FP32},
+        {"float32", MIL_FP32},  {"f32", MIL_FP32},  {"double", MIL_FP64}, {"float64", MIL_FP64},
+        {"bfloat16", MIL_BF16}, {"int", MIL_INT32}, {"i32", MIL_INT32},   {"str", MIL_STRING},
+    };
+    for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++)
+        if (mil_text_is(name, foreign[i].name))
+            return mil_dtype_name(foreign[i].dtype);
+    return NULL;
+}
+
 unsigned mil_dtype_bits(mil_dtype dtype) {
     return dtypes[dtype].bits;
 }

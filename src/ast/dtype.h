@@ -40,6 +40,8 @@ static inline bool mil_dtype_is_integer(mil_dtype dtype) {
 }
 
 const char *mil_dtype_name(mil_dtype dtype);
+// MIL's name for what other tools call `float16` or `half`; or NULL.
+const char *mil_dtype_name_for_foreign(mil_text name);
 // 8 for bool, 0 for string.
 unsigned mil_dtype_bits(mil_dtype dtype);
 

@@ -4,6 +4,7 @@
 
 #include "ast/printer.h"
 #include "ops/arguments.h"
+#include "ops/query.h"
 
 void mil_yield_type(mil_call *call, const mil_type *type) {
     MIL_PUSH(call->arena, call->results, type);
@@ -130,10 +131,18 @@ bool mil_expect_shape(mil_call *call, mil_parameter_name name, const int64_t *di
     bool agrees = type->rank == rank;
     for (uint32_t i = 0; agrees && i < rank; i++)
         agrees = mil_dims_agree(type->dims[i], dims[i]);
-    return agrees ||
-           mil_reject(call, MIL_FAULT_SHAPE, name, "`%s` must have shape %s, %s; it has %s",
-                      mil_parameter_text(name), mil_dims_string(call->arena, dims, rank), why,
-                      mil_shape_text(call, type));
+    if (agrees || call->fault.kind)
+        return agrees;
+    const char *wanted = mil_dims_string(call->arena, dims, rank);
+    mil_reject(call, MIL_FAULT_SHAPE, name, "`%s` must have shape %s, %s; it has %s",
+               mil_parameter_text(name), wanted, why, mil_shape_text(call, type));
+    int64_t elements = mil_type_elements(type);
+    if (type->rank != rank && elements >= 0 && elements == mil_dims_product(dims, rank))
+        mil_advise(call, "it has the right number of elements, so %s %s",
+                   mil_operand_constant(operand_of(call, name)) ? "write the constant with shape"
+                                                                : "`reshape` it to",
+                   wanted);
+    return false;
 }
 
 bool mil_expect_vector(mil_call *call, mil_parameter_name name, int64_t length, const char *why) {

@@ -54,7 +54,11 @@ mil_span mil_slip_typed_element(mil_parser *p, const mil_value *element);
 mil_diagnostic *mil_literal_fault(mil_parser *p, mil_span span, const char *format, ...)
     MIL_PRINTF(3, 4) MIL_COLD;
 
+// elements.c
+void mil_check_element(mil_parser *p, mil_dtype dtype, mil_token element);
+
 // blobs.c
+extern const char mil_blob_usage[];
 mil_span mil_on_blob(mil_parser *p, mil_span closing);
 
 // types.c

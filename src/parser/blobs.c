@@ -1,8 +1,8 @@
 // BLOBFILE(path = string("…"), offset = uint64(…)).
 #include "parser/actions.h"
 
-static const char usage[] = "write `BLOBFILE(path = string(\"@model_path/weights/weight.bin\"), "
-                            "offset = uint64(64))`";
+const char mil_blob_usage[] = "write `BLOBFILE(path = string(\"@model_path/weights/weight.bin\"), "
+                              "offset = uint64(64))`";
 
 static mil_span literal_span(const mil_parser *p, const mil_value *value) {
     uint32_t start = (uint32_t)(value->literal - p->program->source.text);
@@ -23,10 +23,10 @@ static const mil_value *scalar_binding(mil_parser *p, const mil_group *group, mi
         if (value->form != MIL_VALUE_MALFORMED)
             mil_help(mil_literal_fault(p, value->span, "the `%s` of a BLOBFILE must be a %s", name,
                                        mil_dtype_name(dtype)),
-                     "%s", usage);
+                     "%s", mil_blob_usage);
         return NULL;
     }
-    mil_help(mil_literal_fault(p, whole, "this BLOBFILE has no `%s`", name), "%s", usage);
+    mil_help(mil_literal_fault(p, whole, "this BLOBFILE has no `%s`", name), "%s", mil_blob_usage);
     return NULL;
 }
 
@@ -34,7 +34,7 @@ static const mil_blob *read_blob(mil_parser *p, const mil_group *group, mil_span
     if (!mil_text_is(mil_text_at(p, group->opening), "BLOBFILE")) {
         mil_help(mil_literal_fault(p, group->opening, "`%s(…)` is no literal",
                                    mil_quote(p, group->opening)),
-                 "for data in a weight file, %s", usage);
+                 "for data in a weight file, %s", mil_blob_usage);
         return NULL;
     }
     const mil_value *path = scalar_binding(p, group, whole, "path", MIL_STRING);
@@ -44,7 +44,7 @@ static const mil_blob *read_blob(mil_parser *p, const mil_group *group, mil_span
     if (p->bindings.count - group->bindings > 2) {
         mil_help(
             mil_literal_fault(p, whole, "a BLOBFILE takes a `path` and an `offset`, and no more"),
-            "%s", usage);
+            "%s", mil_blob_usage);
         return NULL;
     }
     mil_blob *blob = MIL_NEW(p->program->arena, mil_blob, 1);

@@ -1,7 +1,5 @@
 // Checks each literal against its type as its tokens go by. Nothing is stored but the open
 // brackets, so a literal of any size costs no memory.
-#include <math.h>
-
 #include "ast/printer.h"
 #include "parser/actions.h"
 
@@ -155,6 +153,8 @@ static void check_count(mil_parser *p, mil_group *group, mil_span span) {
     group[-1].row_length = (int64_t)group->count;
     if (wanted < 0 || (size_t)wanted == group->count)
         return;
+    if (!group->count && group->type->kind == MIL_TYPE_TENSOR && !mil_type_elements(group->type))
+        return; // how deeply Apple brackets a tensor without elements is not known
     const char *where =
         group->type->rank > 1 ? mil_arena_printf(p->scratch, " along axis %u", group->axis) : "";
     mil_diagnostic *fault = mil_literal_fault(
@@ -174,95 +174,6 @@ mil_span mil_on_group(mil_parser *p, mil_span closing) {
 
 // Elements
 
-static void check_integer(mil_parser *p, mil_dtype dtype, mil_span span) {
-    mil_integer integer;
-    if (mil_parse_integer(mil_text_at(p, span), &integer) && mil_dtype_holds(dtype, integer))
-        return;
-    mil_integer lowest = mil_dtype_lowest(dtype);
-    mil_literal_fault(p, span, "%s does not fit in %s, which runs from %s%llu to %llu",
-                      mil_quote(p, span), mil_dtype_name(dtype), lowest.negative ? "-" : "",
-                      (unsigned long long)lowest.magnitude,
-                      (unsigned long long)mil_dtype_highest(dtype).magnitude);
-}
-
-// Apple's own floats, 0x1.…p-N and 0x1.…p+N with a digit for N, are too small to overflow.
-static bool is_plainly_small(mil_text number, mil_dtype dtype) {
-    const char *start = number.data + (number.data[0] == '-'), *end = number.data + number.length;
-    if (end - start < 6 || start[1] != 'x' || start[2] > '1' ||
-        (start[3] != '.' && start[3] != 'p'))
-        return false;
-    return end[-2] == '-' || end[-3] == '-' || (end[-2] == '+' && mil_dtype_bits(dtype) > 8);
-}
-
-static void check_float(mil_parser *p, mil_dtype dtype, mil_span span) {
-    mil_text text = mil_text_at(p, span);
-    mil_group *value = innermost(p)->value;
-    if (value->overflows || is_plainly_small(text, dtype) ||
-        !mil_is_digit(text.data[*text.data == '-']))
-        return;
-    const mil_float_format *format = mil_dtype_format(dtype);
-    double number = mil_parse_float(text);
-    if (fabs(number) <= format->largest || !isinf(mil_round_float(format, number)))
-        return;
-    value->overflows = true;
-    mil_buffer largest = {.arena = p->scratch};
-    mil_put_decimal(&largest, format->largest, 6);
-    mil_diagnostic *finding =
-        mil_diagnose(&p->program->diagnostics, &mil_rule_mil_float_range, span,
-                     "%s is too large for %s, which ends at %s", mil_quote(p, span),
-                     mil_dtype_name(dtype), mil_buffer_string(&largest));
-    mil_help(finding, "use a number in range (-10000 serves as a mask), or `inf` if that is meant");
-}
-
-static bool names_a_float(mil_text name) {
-    return mil_text_is(name, "inf") || mil_text_is(name, "nan");
-}
-
-static void report_wrong_element(mil_parser *p, mil_dtype dtype, mil_token element) {
-    const char *wanted = dtype == MIL_BOOL           ? "`true` or `false`"
-                         : dtype == MIL_STRING       ? "a string in double quotes"
-                         : mil_dtype_is_float(dtype) ? "a number"
-                                                     : "an integer";
-    mil_diagnostic *fault =
-        mil_literal_fault(p, element.span, "expected %s for %s, found `%s`", wanted,
-                          mil_dtype_name(dtype), mil_quote(p, element.span));
-    mil_text text = mil_text_at(p, element.span);
-    bool is_true = mil_text_is(text, "1") || mil_text_is(text, "True");
-    if (dtype == MIL_BOOL && (is_true || mil_text_is(text, "0") || mil_text_is(text, "False"))) {
-        mil_help(fault, "write `%s`", is_true ? "true" : "false");
-        mil_fix(fault, MIL_FIX_SAFE, element.span, is_true ? "true" : "false");
-    } else if (element.kind == MIL_TOKEN_ID && dtype != MIL_STRING) {
-        mil_help(fault, "a literal holds no names; to convert a value, use the `cast` op");
-    }
-}
-
-static void check_element(mil_parser *p, mil_dtype dtype, mil_token element) {
-    switch (element.kind) {
-    case MIL_TOKEN_STRING:
-        if (dtype == MIL_STRING)
-            return;
-        break;
-    case MIL_TOKEN_BOOLEAN:
-        if (dtype == MIL_BOOL)
-            return;
-        break;
-    case MIL_TOKEN_ID:
-        if (mil_dtype_is_float(dtype) && names_a_float(mil_text_at(p, element.span)))
-            return;
-        break;
-    default:
-        if (mil_dtype_is_float(dtype)) {
-            check_float(p, dtype, element.span);
-            return;
-        }
-        if (mil_dtype_is_integer(dtype) && element.kind == MIL_TOKEN_INT) {
-            check_integer(p, dtype, element.span);
-            return;
-        }
-    }
-    report_wrong_element(p, dtype, element);
-}
-
 mil_span mil_on_element(mil_parser *p, mil_token element) {
     slot place = next_slot(p);
     // An element that ends the file may have been cut short, which is reported as that.
@@ -274,7 +185,7 @@ mil_span mil_on_element(mil_parser *p, mil_token element) {
     } else if (place.axis < place.type->rank && mil_type_has_rank(place.type)) {
         report_tensor_depth(p, place, element.span, false);
     } else {
-        check_element(p, place.type->dtype, element);
+        mil_check_element(p, place.type->dtype, element);
     }
     return element.span;
 }

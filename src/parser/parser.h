@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "base/table.h"
 #include "lexer/lexer.h"
 #include "parser/known_types.h"
 #include "parser/parse.h"
@@ -135,6 +136,7 @@ typedef struct mil_parser {
     bool lacks_braces;  // the program has no opening one, so it may lack the closing one too
     size_t lost_names;  // declarations whose name could not be read
     bool asked_for_version, saw_placeholder, saw_curly_quotes;
+    mil_table foreign_names; // of mil_text: those reported, such as `input.1`
     mil_diagnostic *curly_quotes;
     mil_span version_span;
 } mil_parser;

@@ -40,7 +40,7 @@ void mil_define_all(mil_parser *p, mil_declared variables, const mil_op *op) {
         variable->op = op;
         bind(p, variable);
         MIL_PUSH(p->scratch, p->defined, variable);
-        if (is_declared(earlier))
+        if (is_declared(earlier) && !p->has_guessed)
             report_second_definition(p, variable, earlier);
     }
 }
@@ -109,11 +109,22 @@ static const char *nearest_name(mil_parser *p, const mil_variable *use) {
     return nearest.best;
 }
 
+// The typed value for a literal that reads as a name, or NULL.
+static const char *value_called(const mil_symbol *name) {
+    static const char *const values[][2] = {{"True", "bool(true)"},
+                                            {"False", "bool(false)"},
+                                            {"inf", "fp16(inf)"},
+                                            {"nan", "fp16(nan)"}};
+    for (size_t i = 0; i < MIL_COUNT(values); i++)
+        if (mil_text_is(mil_symbol_text(name), values[i][0]))
+            return values[i][1];
+    return NULL;
+}
+
 static void suggest(mil_parser *p, mil_diagnostic *fault, mil_unresolved use) {
-    const char *name = use.stand_in->name->text;
-    const char *nearest = nearest_name(p, use.stand_in);
-    if (!use.is_output && (strcmp(name, "True") == 0 || strcmp(name, "False") == 0))
-        nearest = *name == 'T' ? "bool(true)" : "bool(false)";
+    const char *nearest = use.is_output ? NULL : value_called(use.stand_in->name);
+    if (!nearest)
+        nearest = nearest_name(p, use.stand_in);
     if (nearest) {
         mil_help(fault, "did you mean `%s`?", nearest);
         mil_fix(fault, MIL_FIX_UNSAFE, mil_variable_span(use.stand_in), "%s", nearest);

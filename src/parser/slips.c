@@ -1,7 +1,7 @@
 // Mistakes that the grammar recognises, each reported with its right spelling.
 #include "ast/printer.h"
 #include "parser/actions.h"
-#include "parser/syntax_error.h"
+#include "parser/bad_tokens.h"
 
 // What a literal without a type looks like.
 typedef struct {
@@ -37,9 +37,13 @@ static guess guess_type(const mil_parser *p, mil_span literal) {
     return g;
 }
 
-static void report_bare(mil_parser *p, mil_span literal, const guess *g, const char *role) {
+static const char *spelling_of(mil_parser *p, const guess *g) {
     mil_type type = {.dtype = g->dtype, .rank = g->rank, .dims = g->dims};
-    const char *spelling = mil_type_string(p->scratch, &type, p->program->minor_version);
+    return mil_type_string(p->scratch, &type, p->program->minor_version);
+}
+
+static void report_bare(mil_parser *p, mil_span literal, const guess *g, const char *role) {
+    const char *spelling = spelling_of(p, g);
     const char *text = mil_quote(p, literal);
     mil_diagnostic *fault = mil_fault(p, &mil_rule_syntax_bare_literal, literal,
                                       "`%s` has no type, and %s needs one", text, role);
@@ -58,11 +62,40 @@ static void report_bracketed_operands(mil_parser *p, mil_span list) {
     mil_fix(fault, MIL_FIX_SAFE, list, "(%.*s)", MIL_TEXT_ARGS(mil_text_at(p, inside)));
 }
 
+// `shape = (1, 8)` is one mistake, a Python tuple for a tensor. `first` is its first element.
+static bool report_bare_tuple(mil_parser *p, mil_span first) {
+    if (p->before_previous.kind != MIL_TOKEN_LPAREN || p->token.kind != MIL_TOKEN_COMMA)
+        return false;
+    guess g = {.dtype = MIL_INT32, .rank = 1};
+    mil_lexer lexer = mil_lexer_at(&p->program->source, first.start, p->program->minor_version);
+    mil_token element, separator;
+    do {
+        element = mil_lex_code(&lexer);
+        if (element.kind != p->previous.kind)
+            return false;
+        note_element(&g, element.kind);
+        g.dims[0]++;
+    } while ((separator = mil_lex_code(&lexer)).kind == MIL_TOKEN_COMMA);
+    if (separator.kind != MIL_TOKEN_RPAREN)
+        return false;
+    mil_span whole = mil_span_join(p->before_previous.span, separator.span);
+    mil_span inside = mil_span_join(first, element.span);
+    const char *type = spelling_of(p, &g);
+    mil_diagnostic *fault =
+        mil_fault(p, &mil_rule_syntax_bare_literal, whole,
+                  "`%s` has no type, and an argument needs one", mil_quote(p, whole));
+    mil_help(fault, "write `%s([%s])`", type, mil_quote(p, inside));
+    mil_fix(fault, MIL_FIX_UNSAFE, whole, "%s([%.*s])", type,
+            MIL_TEXT_ARGS(mil_text_at(p, inside)));
+    return true;
+}
+
 void mil_slip_bare_operand(mil_parser *p, mil_span literal) {
+    bool is_reported = literal.end < p->quiet_until; // as part of a tuple
     guess g = guess_type(p, literal);
     if (g.holds_operands)
         report_bracketed_operands(p, literal);
-    else if (p->token.kind != MIL_TOKEN_END)
+    else if (p->token.kind != MIL_TOKEN_END && !is_reported && !report_bare_tuple(p, literal))
         report_bare(p, literal, &g, "an argument");
     mil_on_value_operand(p, &(mil_value){.span = literal});
 }

@@ -6,6 +6,3 @@
 void mil_report_syntax_error(mil_parser *p);
 // Reports that a token of this kind belongs before the rejected one.
 void mil_report_missing_token(mil_parser *p, mil_token_kind missing);
-// Reports, once for the file, a format placeholder such as `%d` or `{dim}` at the offset. False if
-// there is none.
-bool mil_report_placeholder(mil_parser *p, uint32_t offset);

@@ -87,9 +87,14 @@ static const mil_definition *definition_with(const mil_op *op, const mil_symbol 
     return NULL;
 }
 
-// Whether it offered a name.
+// Whether the advice was about this name alone.
 static bool advise_on_unknown(const mil_call *call, mil_diagnostic *diagnostic,
                               const mil_symbol *name) {
+    if (mil_text_is(mil_symbol_text(name), "name")) {
+        mil_help(diagnostic, "an op's label is an attribute: `%s(…)[name = …]`",
+                 call->op->name->text);
+        return true;
+    }
     const mil_definition *other = definition_with(call->op, name);
     const char *nearest = other ? NULL : nearest_parameter(call, name);
     if (nearest) {
@@ -261,9 +266,12 @@ static void report_missing(mil_op_checker *checker, mil_presence presence, uint3
     if (presence != MIL_REQUIRED) {
         offer_defaults(call, diagnostic, set);
     } else if (is_one) {
+        const mil_parameter *parameter = &call->definition->parameters[__builtin_ctz(set)];
         mil_buffer about = {.arena = call->arena};
-        mil_print_parameter(&about, &call->definition->parameters[__builtin_ctz(set)]);
-        mil_help(diagnostic, "add %s: %s", mil_buffer_string(&names), mil_buffer_string(&about));
+        mil_print_parameter(&about, parameter);
+        mil_help(diagnostic, "add %s%s: %s", mil_buffer_string(&names),
+                 parameter->placement == MIL_IN_BRACKETS ? " in `[ ]`" : "",
+                 mil_buffer_string(&about));
     } else {
         mil_help(diagnostic, "it is `%s`", outline_of(call));
     }

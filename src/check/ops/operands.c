@@ -192,6 +192,16 @@ static bool check_rank(mil_op_checker *checker, const subject *it) {
     return false;
 }
 
+static const char *nearest_choice(const mil_parameter *parameter, mil_text word) {
+    const char *dtype = mil_dtype_name_for_foreign(word);
+    if (dtype && mil_parameter_allows(parameter, mil_text_of(dtype)))
+        return dtype;
+    mil_nearest nearest = mil_nearest_to(word);
+    for (const char *const *choice = parameter->choices; *choice; choice++)
+        mil_nearest_offer(&nearest, *choice);
+    return nearest.best;
+}
+
 static bool check_choice(mil_op_checker *checker, const subject *it) {
     const mil_parameter *parameter = it->parameter;
     mil_text word;
@@ -205,13 +215,11 @@ static bool check_choice(mil_op_checker *checker, const subject *it) {
         report(checker, &mil_rule_argument_value, mil_severity_of_novelty(checker->call.op), it,
                mil_buffer_string(&wanted),
                mil_arena_printf(wanted.arena, "is \"%s\"", mil_excerpt(wanted.arena, word)));
-    mil_nearest nearest = mil_nearest_to(word);
-    for (const char *const *choice = parameter->choices; diagnostic && *choice; choice++)
-        mil_nearest_offer(&nearest, *choice);
-    if (nearest.best) {
-        mil_help(diagnostic, "did you mean \"%s\"?", nearest.best);
+    const char *nearest = diagnostic ? nearest_choice(parameter, word) : NULL;
+    if (nearest) {
+        mil_help(diagnostic, "did you mean \"%s\"?", nearest);
         mil_fix(diagnostic, MIL_FIX_UNSAFE, it->operand->span, "%s(\"%s\")",
-                mil_type_text(&checker->call, it->type), nearest.best);
+                mil_type_text(&checker->call, it->type), nearest);
     }
     return false;
 }
