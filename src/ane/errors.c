@@ -4,8 +4,10 @@
 
 #define RUNTIME "com.apple.appleneuralengine"
 #define COMPILER RUNTIME ".compiler"
+#define COCOA "NSCocoaErrorDomain"
 
 enum { ANY_CODE = -1, LONGEST_CHAIN = 16 };
+enum { XPC_INTERRUPTED = 4097, XPC_INVALIDATED = 4099 };
 
 typedef struct {
     const char *domain;
@@ -28,6 +30,11 @@ static const char UNSEEN[] = "it cannot read the staged folder; try another TMPD
 // The first row that matches any level of the chain wins. Wording changes between releases, so
 // rows go by domain and code where they can.
 static const diagnosis diagnoses[] = {
+    {{COCOA, XPC_INTERRUPTED, NULL}, MIL_ANE_NO_VERDICT, LOST, MIL_SETBACK_SERVICE_LOST},
+    {{COCOA, XPC_INVALIDATED, NULL},
+     MIL_ANE_NO_VERDICT,
+     "the service cannot be reached; it may have died, or a sandbox may hide it",
+     MIL_SETBACK_SERVICE_LOST},
     {{NULL, ANY_CODE, "connection to service"}, MIL_ANE_NO_VERDICT, LOST, MIL_SETBACK_SERVICE_LOST},
     {{NULL, ANY_CODE, "Failed to allocate memory"},
      MIL_ANE_NO_VERDICT,
@@ -65,7 +72,9 @@ static const diagnosis diagnoses[] = {
     {{RUNTIME, 8, "status=0x2 "},
      MIL_ANE_REFUSED,
      "there are more than 127 inputs and outputs, or they are too large"},
-    {{RUNTIME, 8, NULL}, MIL_ANE_REFUSED, "the Neural Engine failed on it"},
+    {{RUNTIME, 8, NULL},
+     MIL_ANE_NO_VERDICT,
+     "the Neural Engine gave a status that is not on record"},
     {{RUNTIME, 9, NULL}, MIL_ANE_NO_VERDICT, UNSEEN},
     {{RUNTIME, 16, NULL}, MIL_ANE_NO_VERDICT, UNSEEN},
     {{RUNTIME, 10, "verifyBundleAtPath"},
@@ -103,6 +112,14 @@ static mil_id underlying_error(const mil_objc *objc, mil_id error) {
     return key ? mil_ns_get(objc, mil_send(objc, error, "userInfo"), key) : NULL;
 }
 
+// XPC's errors all describe themselves alike, and name the service only in the second text.
+static const char *error_text(const mil_objc *objc, mil_arena *arena, mil_id error) {
+    const char *text = mil_ns_describe(objc, arena, mil_send(objc, error, "localizedDescription"));
+    mil_id debugging = mil_ns_get(objc, mil_send(objc, error, "userInfo"), "NSDebugDescription");
+    const char *more = mil_ns_describe(objc, arena, debugging);
+    return strstr(text, more) ? text : mil_arena_printf(arena, "%s (%s)", text, more);
+}
+
 bool mil_fail_with_error(const mil_objc *objc, mil_id error, const char *step,
                          mil_outcome *outcome) {
     mil_arena *arena = outcome->arena;
@@ -112,7 +129,7 @@ bool mil_fail_with_error(const mil_objc *objc, mil_id error, const char *step,
         apple_error *level = &chain[count];
         level->domain = mil_ns_describe(objc, arena, mil_send(objc, error, "domain"));
         level->code = mil_fetch_long(objc, error, "code");
-        level->text = mil_ns_describe(objc, arena, mil_send(objc, error, "localizedDescription"));
+        level->text = error_text(objc, arena, error);
         MIL_PUSH(arena, outcome->details,
                  mil_arena_printf(arena, "%s %ld: %s", level->domain, level->code, level->text));
         error = underlying_error(objc, error);

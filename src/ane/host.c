@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ane/platform.h"
+#include "base/text.h"
 
 enum { LONGEST_NAME = 64 };
 
@@ -11,6 +12,9 @@ const char *mil_host_release(mil_arena *arena) {
     char release[LONGEST_NAME];
     if (!mil_platform_release(release, sizeof release))
         return NULL;
+    // There is no macOS 16: it is what macOS 26 calls itself to a program built with an older SDK.
+    if (mil_text_starts_with(mil_text_of(release), "16."))
+        return "26";
     return mil_arena_string(arena, release, strlen(release));
 }
 

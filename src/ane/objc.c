@@ -31,10 +31,6 @@ static const void *find_method(const mil_objc *objc, const mil_signature *method
     return (method->name[0] == '+' ? objc->class_method : objc->instance_method)(cls, selector);
 }
 
-bool mil_objc_has(const mil_objc *objc, const mil_signature *method) {
-    return find_method(objc, method) != NULL;
-}
-
 // Reads the next letter that bears on a call: not offsets, qualifiers, or what a struct is named.
 static char next_letter(const char **encoding) {
     *encoding += strspn(*encoding, "0123456789rnNoORV");
@@ -53,6 +49,12 @@ static bool encodings_agree(const char *a, const char *b) {
     return false;
 }
 
+bool mil_objc_has(const mil_objc *objc, const mil_signature *method) {
+    const void *found = find_method(objc, method);
+    const char *encoding = found ? objc->method_encoding(found) : NULL;
+    return found && (!encoding || encodings_agree(encoding, method->encoding));
+}
+
 bool mil_objc_verify(const mil_objc *objc, const mil_signature *method, mil_outcome *outcome) {
     if (!objc->get_class(method->class_name))
         return mil_fail_unexpected(outcome, "there is no class `%s`", method->class_name);
@@ -60,11 +62,10 @@ bool mil_objc_verify(const mil_objc *objc, const mil_signature *method, mil_outc
     if (!found)
         return mil_fail_unexpected(outcome, "`%s` has no method `%s`", method->class_name,
                                    method->name);
-    const char *encoding = objc->method_encoding(found);
-    if (encoding && !encodings_agree(encoding, method->encoding))
-        return mil_fail_unexpected(outcome, "`%s` of `%s` has the encoding `%s`, not `%s`",
-                                   method->name, method->class_name, encoding, method->encoding);
-    return true;
+    return mil_objc_has(objc, method) ||
+           mil_fail_unexpected(outcome, "`%s` of `%s` has the encoding `%s`, not `%s`",
+                               method->name, method->class_name, objc->method_encoding(found),
+                               method->encoding);
 }
 
 typedef struct {

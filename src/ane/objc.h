@@ -32,8 +32,8 @@ typedef struct {
     const char *encoding; // without frame offsets
 } mil_signature;
 
+// Whether the method exists with that encoding. The second says what differs.
 bool mil_objc_has(const mil_objc *objc, const mil_signature *method);
-// Fails unless the method exists with that encoding.
 bool mil_objc_verify(const mil_objc *objc, const mil_signature *method, mil_outcome *outcome);
 
 // These return an object. Each is named for what it takes.

@@ -51,7 +51,8 @@ static mil_id new_request(const mil_objc *objc, const mil_signature *form, port_
 
 bool mil_request_create(const mil_objc *objc, const mil_surfaces *surfaces, mil_binding *binding,
                         mil_outcome *outcome) {
-    const mil_signature *form = mil_objc_has(objc, &long_form) ? &long_form : &short_form;
+    bool falls_back = !mil_objc_has(objc, &long_form) && mil_objc_has(objc, &short_form);
+    const mil_signature *form = falls_back ? &short_form : &long_form;
     port_list in, out;
     if (!mil_objc_verify(objc, &wrap, outcome) || !mil_objc_verify(objc, form, outcome) ||
         !list_ports(objc, surfaces, binding->inputs, &in, outcome) ||

@@ -21,10 +21,11 @@ def device(mac):
         yield mac
 
 
-@pytest.fixture
-def standin(mac):
-    """For faults that only the stand-in gives on request."""
-    return mac.or_skip_on_mac()
+@pytest.fixture(params=["asan"])
+def standin(request, optimised, tmp_path_factory):
+    """For faults that only the stand-in gives on request. One build will do: the stricter."""
+    sanitized = type(optimised)(optimised.build / request.param)
+    return Backend(sanitized, tmp_path_factory.mktemp("backend")).or_skip_on_mac()
 
 
 @pytest.fixture

@@ -71,7 +71,8 @@ static void fail_at_each_step(int times) {
                                          "standin:run:inference",  "standin:run:nil"};
     for (size_t i = 0; i < (size_t)times * MIL_COUNT(faults); i++) {
         subject made = checked(2, faults[i % MIL_COUNT(faults)]);
-        assert_in_range(go_through(&made, 2), MIL_ANE_REFUSED, MIL_ANE_NO_VERDICT);
+        mil_ane_status status = go_through(&made, 2);
+        assert_true(status == MIL_ANE_REFUSED || status == MIL_ANE_NO_VERDICT);
         release(&made);
     }
 }

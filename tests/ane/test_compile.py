@@ -58,6 +58,8 @@ def test_a_refusal_names_our_warnings(standin):
         ("compile:wrapper", 5, "reason that milgate does not know", "compile purge"),
         ("compile:internal", 5, "internal error", "compile purge"),
         ("compile:dead", 5, "service died", "compile compile purge"),
+        ("compile:dead", 5, "named com.apple.ANECompilerService", "compile compile purge"),
+        ("load:unreachable", 5, "cannot be reached", "compile load load purge"),
         ("compile:abort", 5, "crashed while compiling: signal 6", "compile"),
         ("compile:abort", 5, "printed: assertion failed in \\", "compile"),
         ("load:raise", 5, "while loading", "compile load"),
@@ -150,6 +152,12 @@ def test_a_release_without_records_is_noted(standin):
     done = standin("compile", "-", stdin=relu(), env={"STANDIN_RELEASE": "14.7"})
     assert done.returncode == 0
     assert "no records for macOS 14.7" in done.stderr
+
+
+def test_macos_26_is_known_by_the_number_it_gives_older_programs(standin):
+    done = standin("compile", "-", stdin=relu(), env={"STANDIN_RELEASE": "16.0"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "macOS 26," in done.stdout
 
 
 def test_a_project_file_cannot_change_the_route(standin, tmp_path):

@@ -174,6 +174,7 @@ def test_a_shape_that_is_not_enumerated(milgate, tmp_path):
         ("port:narrow", 5, "[1, 1, 2, 1, 1], not those of [1, 2, 1, 3]"),
         ("port:mistyped", 5, "no usable `RowStride`"),
         ("run:inference", 4, "more than 127 inputs and outputs"),
+        ("run:other-status", 5, "a status that is not on record"),
         ("run:nil", 5, "gave no error"),
     ],
 )
@@ -192,7 +193,13 @@ def test_a_crash_while_running(standin, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("machine", "fault"), [("short-request", None), ("short-rows", None), ("", "port:no-symbol")]
+    ("machine", "fault"),
+    [
+        ("short-request", None),
+        ("changed-optional", None),
+        ("short-rows", None),
+        ("", "port:no-symbol"),
+    ],
 )
 def test_fallbacks(standin, tmp_path, machine, fault):
     done = run(standin, tmp_path, relu(fault), {"x": (SHAPE, X)}, env={"STANDIN_MACHINE": machine})

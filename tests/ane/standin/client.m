@@ -86,7 +86,7 @@ static int loaded_count;
 
 static id long_request(id self, SEL name, id given, id given_indices, id wanted, id wanted_indices,
                        id weights, id statistics, id index) {
-    REQUIRE(!weights && !statistics);
+    REQUIRE(!weights && !statistics && !standin_machine_is("changed-optional"));
     return [self requestWithInputs:given
                       inputIndices:given_indices
                            outputs:wanted
@@ -223,17 +223,27 @@ static bool gather(_ANEModel *model, _ANERequest *request, bool is_input, char *
 }
 @end
 
+static NSString *architecture(id self, SEL name) {
+    REQUIRE(!standin_machine_is("changed-optional"));
+    return [NSString stringWithUTF8String:getenv("STANDIN_CHIP") ?: "h16g"];
+}
+
 @interface _ANEDeviceInfo : NSObject
 @end
 
 @implementation _ANEDeviceInfo
 // The methods that some machines lack, or have in another form.
 + (void)initialize {
+    bool is_changed = standin_machine_is("changed-optional");
+    class_addMethod(object_getClass(self), sel_registerName("aneArchitectureType"),
+                    (IMP)architecture, is_changed ? "Q16@0:8" : "@16@0:8");
     if (!standin_machine_is("short-request"))
         class_addMethod(object_getClass([_ANERequest class]),
                         sel_registerName("requestWithInputs:inputIndices:outputs:outputIndices:"
                                          "weightsBuffer:perfStats:procedureIndex:"),
-                        (IMP)long_request, "@72@0:8@16@24@32@40@48@56@64");
+                        (IMP)long_request,
+                        is_changed ? "@72@0:8@16@24@32@40@48@56Q64"
+                                   : "@72@0:8@16@24@32@40@48@56@64");
     if (!standin_machine_is("missing-method"))
         class_addMethod([_ANEClient class], sel_registerName("purgeCompiledModel:"), (IMP)purge,
                         standin_machine_is("changed-method") ? "v24@0:8Q16" : "v24@0:8@16");
@@ -245,9 +255,5 @@ static bool gather(_ANEModel *model, _ANERequest *request, bool is_input, char *
 
 + (BOOL)isVirtualMachine {
     return standin_machine_is("virtual");
-}
-
-+ (NSString *)aneArchitectureType {
-    return [NSString stringWithUTF8String:getenv("STANDIN_CHIP") ?: "h16g"];
 }
 @end

@@ -47,6 +47,14 @@ static NSError *wrapped(NSError *cause) {
     return standin_error(RUNTIME @".compiler", 1, @"_ANECompiler : ANECCompile() FAILED", cause);
 }
 
+// As on a Mac, the description does not say what happened.
+static NSError *xpc_error(long code, NSString *text) {
+    NSDictionary *info = [NSDictionary
+        dictionaryWithObjectsAndKeys:@"Couldn't communicate with a helper application.",
+                                     NSLocalizedDescriptionKey, text, @"NSDebugDescription", nil];
+    return [NSError errorWithDomain:@"NSCocoaErrorDomain" code:code userInfo:info];
+}
+
 NSError *standin_compiler_error(long code, NSString *text) {
     return wrapped(standin_error(RUNTIME @".compiler", code, text, nil));
 }
@@ -84,9 +92,10 @@ static NSError *error_asked_for(const engine_binary *binary, const char *step) {
         return standin_compiler_error(22, @"ANECCompile(/copy/) FAILED: err=(\n)");
     if (standin_asks_for(binary, step, "dead") ||
         (standin_asks_for(binary, step, "dead-once") && !calls++))
-        return wrapped(standin_error(NSCocoaErrorDomain, 4097,
-                                     @"connection to service named com.apple.ANECompilerService",
-                                     nil));
+        return wrapped(
+            xpc_error(4097, @"connection to service named com.apple.ANECompilerService"));
+    if (standin_asks_for(binary, step, "unreachable"))
+        return xpc_error(4099, @"The connection was invalidated");
     if (standin_asks_for(binary, step, "busy-twice") && calls++ < 2)
         return standin_error(RUNTIME, 54, @"no ANE resources", nil);
     if (standin_asks_for(binary, step, "bad-binary") && !calls++)
@@ -95,6 +104,8 @@ static NSError *error_asked_for(const engine_binary *binary, const char *step) {
         return standin_error(RUNTIME, 22, @"Host too old, ANE hardware not available", nil);
     if (standin_asks_for(binary, step, "inference"))
         return standin_error(RUNTIME, 8, @"status=0x2 : Program Inference error", nil);
+    if (standin_asks_for(binary, step, "other-status"))
+        return standin_error(RUNTIME, 8, @"status=0x21 : Program Inference error", nil);
     return nil;
 }
 
