@@ -10,7 +10,9 @@ work=$root/build/dist
 
 # pack FOLDER: archives a folder of $work, without the owner's name or macOS's attribute files.
 pack() {
-    COPYFILE_DISABLE=1 tar -C "$work" --owner=0 --group=0 --numeric-owner -czf "$dist/$1.tar.gz" "$1"
+    local owner=(--owner=0 --group=0)
+    [[ $(tar --version) != bsdtar* ]] || owner=(--uid 0 --gid 0)
+    COPYFILE_DISABLE=1 tar -C "$work" "${owner[@]}" --numeric-owner -czf "$dist/$1.tar.gz" "$1"
     say "wrote $dist/$1.tar.gz"
 }
 
