@@ -1,5 +1,6 @@
 // FlexibleShapeInformation against the function's inputs. It is not known which of Apple's habits
-// its compiler enforces, so only a contradiction is an error.
+// its compiler enforces, and it copies the sizes from a model's description whatever the inputs'
+// types say, so only what can have no meaning is an error.
 #include "ast/printer.h"
 #include "base/hash.h"
 #include "check/checker.h"
@@ -9,6 +10,7 @@ typedef struct {
     const mil_variable *variable;
     const mil_input_shape *default_shape;
     const mil_input_shapes *last_listed_in;
+    bool differs; // from its type, which has been reported
 } input;
 
 typedef struct {
@@ -56,7 +58,13 @@ static const char *dims_text(const shape_check *c, const int64_t *dims, size_t r
     return mil_dims_string(c->checker->function_scratch, dims, rank);
 }
 
-static void check_axis(shape_check *c, const input *in, const mil_input_shape *shape, uint32_t axis,
+static bool differs_first(input *in) {
+    bool is_first = !in->differs;
+    in->differs = true;
+    return is_first;
+}
+
+static void check_axis(shape_check *c, input *in, const mil_input_shape *shape, uint32_t axis,
                        bool is_range) {
     const char *name = shape->input->text;
     long long fixed = shaped_type(in->variable)->dims[axis];
@@ -69,8 +77,8 @@ static void check_axis(shape_check *c, const input *in, const mil_input_shape *s
     else if (high >= 0 && low > high)
         report(c, MIL_ERROR, shape->span, "the range of axis %u of `%s` is empty: %lld to %lld",
                axis, name, low, high);
-    else if (fixed >= 0 && (low != fixed || high != fixed))
-        mil_help(report(c, MIL_ERROR, shape->span,
+    else if (fixed >= 0 && (low != fixed || high != fixed) && differs_first(in))
+        mil_help(report(c, MIL_WARNING, shape->span,
                         "axis %u of `%s` is fixed at %lld, but is given %lld here", axis, name,
                         fixed, low != fixed ? low : high),
                  "write `?` in the input's type for each axis that may vary");
@@ -81,16 +89,18 @@ static void check_axis(shape_check *c, const input *in, const mil_input_shape *s
                axis, name, (long long)usual->sizes[axis], low, high);
 }
 
-static void check_shape(shape_check *c, const input *in, const mil_input_shape *shape,
-                        bool is_range) {
+static void check_shape(shape_check *c, input *in, const mil_input_shape *shape, bool is_range) {
     const mil_type *type = shaped_type(in->variable);
     // How Apple lists the sizes of an image is not known.
     if (!mil_type_has_rank(type) || type->kind == MIL_TYPE_PIXEL_BUFFER)
         return;
     if (shape->rank != type->rank) {
-        report(c, MIL_ERROR, shape->span, "`%s` has the shape %s, but %u %s listed for it",
-               shape->input->text, dims_text(c, type->dims, type->rank), shape->rank,
-               shape->rank == 1 ? "axis is" : "axes are");
+        bool matters = is_flexible(in->variable);
+        if (matters || differs_first(in))
+            report(c, matters ? MIL_ERROR : MIL_WARNING, shape->span,
+                   "`%s` has the shape %s, but %u %s listed for it", shape->input->text,
+                   dims_text(c, type->dims, type->rank), shape->rank,
+                   shape->rank == 1 ? "axis is" : "axes are");
         return;
     }
     for (uint32_t axis = 0; axis < type->rank; axis++)
@@ -160,14 +170,28 @@ static bool is_repeated(mil_arena *arena, mil_table *seen, const mil_input_shape
     return false;
 }
 
+// Apple lists the fixed inputs and the states in a combination too, but not among the defaults.
+static bool is_default(const shape_check *c, const mil_input_shapes *combination) {
+    for (uint32_t i = 0; i < combination->count; i++) {
+        const mil_input_shape *shape = &combination->items[i];
+        const input *in = input_named(c, shape->input);
+        const mil_input_shape *usual = in ? in->default_shape : NULL;
+        if (usual && usual->rank != shape->rank)
+            return false;
+        for (uint32_t axis = 0; usual && axis < shape->rank; axis++)
+            if (usual->sizes[axis] != shape->sizes[axis])
+                return false;
+    }
+    return true;
+}
+
 static void check_combinations(shape_check *c, const mil_flexible_shapes *flexible) {
     mil_table seen = {0};
-    uint64_t defaults = fingerprint(&flexible->defaults);
     bool has_default = !flexible->defaults.count;
     for (uint32_t i = 0; i < flexible->enumerated_count; i++) {
         const mil_input_shapes *combination = &flexible->enumerated[i];
         check_list(c, combination);
-        has_default |= fingerprint(combination) == defaults;
+        has_default |= is_default(c, combination);
         if (is_repeated(c->checker->function_scratch, &seen, combination))
             report(c, MIL_WARNING, combination->span, "this repeats an earlier key, or its shapes");
     }

@@ -309,9 +309,11 @@ const mil_rule mil_rule_mil_flexible_shapes = {
     .summary = "FlexibleShapeInformation does not fit the function's inputs",
     .reason =
         "It gives a default shape, and ranges or a list of shapes, for each input that has a `?`. "
-        "What contradicts the inputs' types or itself is an error; what merely differs from "
-        "Apple's habit is a warning.",
-    .evidence = "These conditions hold in every file by Apple's compiler that we have read.",
+        "An unknown input, a wrong rank or an impossible size is an error. What differs from a "
+        "fixed size, or from Apple's habit, is a warning.",
+    .evidence = "These conditions hold in every file by Apple's compiler that we have read. It is "
+                "recorded to list three channels for a grey image that has one "
+                "(apple-cross-toolchain/rules_applecross).",
     .bad = WITH_DEFAULT("[1, 128]"),
     .good = WITH_DEFAULT("[1, 32]"),
     .example_options = "route=none",

@@ -26,6 +26,7 @@ ONLY_IN_TEXT = {
     "tensor_to_pixel_buffer",
     "tensor_to_tensor_buffer",
 }
+ADDED_BY_APPLE = {"coordinates_format", "coordinates_type"}  # to `resample`
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def sharing(variables):
 
 def compare(ours, spec):
     theirs = {n: t for n, t in spec.input_spec.input_types.items() if not n.startswith("_")}
-    assert set(ours) == set(theirs)
+    assert set(ours) - ADDED_BY_APPLE == set(theirs)
     variables = {}
     for name, wanted in theirs.items():
         assert ours[name]["required"] != wanted.optional, name
