@@ -49,6 +49,7 @@ static void run_passes(mil_checker *checker) {
         check_function(checker, &program->functions.items[i]);
     if (checker->route != MIL_ROUTE_NONE)
         mil_check_target_program(checker);
+    mil_attach_fixes(checker);
 }
 
 static int compare_findings(const void *left, const void *right) {

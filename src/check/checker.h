@@ -25,3 +25,6 @@ void mil_check_ops(mil_checker *checker);
 void mil_check_target(mil_checker *checker);
 // Once, after the functions, on the same condition.
 void mil_check_target_program(mil_checker *checker);
+
+// Last. Gives the findings their rewrites.
+void mil_attach_fixes(mil_checker *checker);

@@ -1,6 +1,7 @@
 // milgate check
 #include "cli/baseline.h"
 #include "cli/batch.h"
+#include "cli/fixing.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "report/format.h"
@@ -76,6 +77,9 @@ static cli_status run(cli_call *call) {
     if (!job.format || !cli_baseline_open(call, &job.baseline) ||
         !cli_find_inputs(call, &job.paths))
         return CLI_BAD_USAGE;
+    cli_status status;
+    if (!cli_fix(call, &job.paths, job.format, &status))
+        return status;
 
     mil_buffer out = {.arena = call->arena};
     if (job.format->begin)
@@ -98,6 +102,9 @@ static const cli_flag flags[] = {
     {"baseline", "FILE", "accept the findings that the file lists, and fail only on new ones"},
     {"write-baseline", "FILE", "accept today's findings, and list them in the file"},
     {"no-baseline", NULL, "use no baseline, whatever .milgaterc says"},
+    {"fix", NULL, "apply the safe fixes, then check; with -, print the text and report on stderr"},
+    {"diff", NULL, "only show what --fix would change, and exit 1 if it would"},
+    {"unsafe-fixes", NULL, "with --fix or --diff: also guesses, and changes to the interface"},
     {0},
 };
 

@@ -1,0 +1,9 @@
+// The unified diff of a mended program, as `patch -p0` takes it.
+#pragma once
+
+#include "check/fix/mend.h"
+#include "report/format.h"
+
+// Writes nothing if nothing changed.
+void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_mending *mending,
+                  mil_style style);
