@@ -1,0 +1,152 @@
+// Diagnostics, and the code actions that their fixes become.
+#include "check/fix/mend.h"
+#include "lsp/handlers.h"
+
+enum { MAX_QUICK_FIXES = 64, MAX_QUOTED_BYTES = 60 };
+
+static void reply_finding(mil_request *request, const mil_diagnostic *finding) {
+    static const int severities[] = {[MIL_ERROR] = 1, [MIL_WARNING] = 2, [MIL_NOTE] = 3};
+    mil_json *json = request->result;
+    mil_json_object(json, NULL);
+    mil_reply_range(request, "range", finding->span);
+    mil_json_int(json, "severity", severities[finding->severity]);
+    mil_json_string(json, "code", finding->rule->id);
+    mil_json_string(json, "source", "milgate");
+    mil_json_string(json, "message",
+                    finding->help ? mil_arena_printf(request->arena, "%s\nhelp: %s",
+                                                     finding->message, finding->help)
+                                  : finding->message);
+    if (finding->related) {
+        mil_json_array(json, "relatedInformation");
+        mil_json_object(json, NULL);
+        mil_reply_location(request, "location", finding->related_span);
+        mil_json_string(json, "message", finding->related);
+        mil_json_end_object(json);
+        mil_json_end_array(json);
+    }
+    mil_json_end_object(json);
+}
+
+static void reply_config_error(mil_request *request, const char *error) {
+    static const mil_rule settings = {.id = ".milgaterc"};
+    reply_finding(request, &(mil_diagnostic){.rule = &settings,
+                                             .severity = MIL_ERROR,
+                                             .message = error,
+                                             .help = "until it is mended, the defaults apply"});
+}
+
+void mil_lsp_diagnostics(mil_request *request) {
+    const mil_document *document = request->document;
+    mil_json *json = request->result;
+    mil_json_object(json, NULL);
+    mil_json_string(json, "uri", document->uri);
+    mil_json_int(json, "version", document->version);
+    mil_json_array(json, "diagnostics");
+    if (document->config_error)
+        reply_config_error(request, document->config_error);
+    // A file that has just been created is no mistake.
+    bool is_blank = !mil_text_trim(mil_buffer_text(&document->text)).length;
+    for (size_t i = 0; document->result && !is_blank && i < mil_result_count(document->result); i++)
+        reply_finding(request, mil_result_diagnostic(document->result, i));
+    mil_json_end_array(json);
+    mil_json_end_object(json);
+}
+
+static const char *title_of(mil_request *request, const mil_diagnostic *finding) {
+    const mil_edit *first = &finding->edits.items[0];
+    const char *caution = finding->safety == MIL_FIX_UNSAFE ? " (unsafe)" : "";
+    bool is_brief = strlen(first->replacement) <= MAX_QUOTED_BYTES;
+    for (size_t i = 0; i < finding->edits.count; i++)
+        is_brief &= strcmp(finding->edits.items[i].replacement, first->replacement) == 0;
+    if (!is_brief || !*first->replacement || strchr(first->replacement, '\n'))
+        return mil_arena_printf(request->arena, "Rewrite to fix %s%s", finding->rule->id, caution);
+    return mil_arena_printf(request->arena, "%s `%s`%s",
+                            first->span.start == first->span.end ? "Insert" : "Change to",
+                            first->replacement, caution);
+}
+
+static void reply_quick_fix(mil_request *request, const mil_diagnostic *finding) {
+    mil_json *json = request->result;
+    mil_json_object(json, NULL);
+    mil_json_string(json, "title", title_of(request, finding));
+    mil_json_string(json, "kind", "quickfix");
+    mil_json_bool(json, "isPreferred", finding->safety == MIL_FIX_SAFE);
+    mil_json_array(json, "diagnostics");
+    reply_finding(request, finding);
+    mil_json_end_array(json);
+    mil_reply_begin_edits(request, "edit");
+    for (size_t i = 0; i < finding->edits.count; i++) {
+        const mil_edit *edit = &finding->edits.items[i];
+        mil_reply_edit(request, NULL, edit->span, mil_text_of(edit->replacement));
+    }
+    mil_reply_end_edits(request);
+    mil_json_end_object(json);
+}
+
+static bool touches(const mil_diagnostic *finding, mil_span span) {
+    return finding->span.start <= span.end && span.start <= finding->span.end;
+}
+
+// Those in the range come first, then the others on its lines.
+static void reply_quick_fixes(mil_request *request, mil_span range) {
+    mil_source source = mil_document_source(request->document);
+    mil_span lines = mil_span_join(mil_source_line(&source, range.start, UINT32_MAX),
+                                   mil_source_line(&source, range.end, UINT32_MAX));
+    const mil_diagnostics *list = &request->document->result->diagnostics;
+    size_t offered = 0;
+    for (int in_range = 1; in_range >= 0; in_range--) {
+        for (size_t i = 0; i < list->kept.count && offered < MAX_QUICK_FIXES; i++) {
+            const mil_diagnostic *finding = list->kept.items[i];
+            if (finding->edits.count && touches(finding, lines) &&
+                touches(finding, range) == in_range) {
+                reply_quick_fix(request, finding);
+                offered++;
+            }
+        }
+    }
+}
+
+static void reply_fix_all(mil_request *request) {
+    const mil_document *document = request->document;
+    mil_mending mending =
+        mil_mend(request->arena, document->program, &document->result->options, MIL_FIX_SAFE);
+    if (!mending.changes.count)
+        return;
+    mil_json_object(request->result, NULL);
+    mil_json_string(request->result, "title", "Apply all safe fixes");
+    mil_json_string(request->result, "kind", "source.fixAll");
+    mil_reply_begin_edits(request, "edit");
+    for (size_t i = 0; i < mending.changes.count; i++) {
+        mil_change change = mending.changes.items[i];
+        mil_reply_edit(request, NULL, change.before,
+                       (mil_text){mending.text.data + change.after.start,
+                                  change.after.end - change.after.start});
+    }
+    mil_reply_end_edits(request);
+    mil_json_end_object(request->result);
+}
+
+static bool lists(const json_t *kinds, const char *kind) {
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        const char *listed = json_string_value(json_array_get(kinds, i));
+        if (listed && strcmp(listed, kind) == 0)
+            return true;
+    }
+    return false;
+}
+
+void mil_lsp_code_actions(mil_request *request) {
+    mil_span range;
+    if (!mil_read_range(request->document, mil_member(request->params, "range"), &range)) {
+        mil_refuse(request, MIL_LSP_INVALID_PARAMS, "`range` needs a `start` and a later `end`");
+        return;
+    }
+    const json_t *only = mil_member(request->params, "context.only");
+    mil_json_array(request->result, NULL);
+    if (!json_array_size(only) || lists(only, "quickfix"))
+        reply_quick_fixes(request, range);
+    // Clients ask for actions at every move of the cursor, and this one costs several checks.
+    if (lists(only, "source") || lists(only, "source.fixAll"))
+        reply_fix_all(request);
+    mil_json_end_array(request->result);
+}

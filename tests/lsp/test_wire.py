@@ -1,0 +1,102 @@
+"""What no client library would send."""
+
+import json
+import re
+
+import pytest
+
+DOCUMENT = {"uri": "untitled:1"}
+TEXT = "program(1.3) { func main<ios18>(fp16 x) { /* @ */ fp16 y = rleu(x = x); } -> (y); }"
+
+
+def frame(body):
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+def message(method, params=None, **more):
+    return frame(
+        json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+    )
+
+
+START = message("initialize", {"capabilities": {}}, id=1)
+OPEN = message("textDocument/didOpen", {"textDocument": {**DOCUMENT, "version": 1, "text": TEXT}})
+END = message("shutdown", id="last") + message("exit")
+
+
+def talk(milgate, stream, status=0):
+    done = milgate("lsp", stdin=stream, binary=True)
+    assert (done.returncode, done.stderr) == (status, "")
+    replies, rest = [], done.stdout
+    while rest:
+        header = re.match(rb"Content-Length: (\d+)\r\n\r\n", rest)
+        end = header.end() + int(header[1])
+        replies.append(json.loads(rest[header.end() : end]))
+        rest = rest[end:]
+    return replies
+
+
+def ask(method, **params):
+    return message(f"textDocument/{method}", {"textDocument": DOCUMENT, **params}, id=2)
+
+
+@pytest.mark.parametrize(
+    ("bad", "code"),
+    [
+        (frame(b"{"), -32700),
+        (frame(b""), -32700),
+        (frame(b"[" * 100_000), -32700),
+        (frame(b"\xff\x00"), -32700),
+        (b"Content-Length: -5\r\n\r\n{}", -32700),
+        (b"Content-Length: 99999999999999999999999\r\n\r\n{}", -32700),
+        (b"Content-Length: 1" + b" " * 5000, -32700),
+        (b'Content-Length: 3\r\n\r\n{"longer": "than that"}', -32700),
+        (frame(b"[]"), -32600),
+        (frame(b'{"id": 2, "method": 7}'), -32600),
+        (START, -32600),
+        (message("no/such", id=2), -32601),
+        (message("textDocument/hover", [1], id=2), -32602),
+        (ask("hover", position={"line": -1, "character": "a"}), -32602),
+        (ask("codeAction", range=None), -32602),
+        (ask("rename", position={"line": 0, "character": 37}, newName=None), -32803),
+        (ask("hover", position={"line": 1e30, "character": 2**40}), None),
+        (b"junk without a header\x00\r\n\r\n", None),
+        (b"Content-Type: text\r\ncontent-length:2\n\n{}", -32600),
+        (frame(b'{"id": 9, "result": null}'), None),
+        (message("$/cancelRequest", {"id": 5}), None),
+        (message("textDocument/didOpen", {"textDocument": {"uri": 3}}), None),
+        (
+            message("textDocument/didChange", {"textDocument": DOCUMENT, "contentChanges": [1]}),
+            None,
+        ),
+        (message("textDocument/didClose", {"textDocument": {"uri": "other"}}), None),
+    ],
+    ids=lambda value: "-" if isinstance(value, bytes) else None,
+)
+def test_the_server_lives_on(milgate, bad, code):
+    symbols = message("textDocument/documentSymbol", {"textDocument": DOCUMENT}, id="after")
+    replies = talk(milgate, START + OPEN + bad + symbols + END)
+    assert [reply["error"]["code"] for reply in replies if "error" in reply] == [code][: bool(code)]
+    (answer,) = (reply["result"] for reply in replies if reply.get("id") == "after")
+    assert [symbol["name"] for symbol in answer] == ["main", "x", "y"]
+
+
+@pytest.mark.parametrize("odd", [rb"\ud83d", rb"\udc00", b"\xff"])
+def test_a_unit_that_is_no_character_still_counts_as_one(milgate, odd):
+    opening = frame(OPEN.split(b"\r\n\r\n")[1].replace(b"@", odd))
+    published = talk(milgate, START + opening, status=1)[-1]["params"]["diagnostics"]
+    (finding,) = (d for d in published if d["code"] == "mil/unknown-op")
+    assert finding["range"]["start"] == {"line": 0, "character": TEXT.index("rleu")}
+
+
+def test_the_life_cycle(milgate):
+    assert talk(milgate, ask("hover") + message("exit"), status=1)[0]["error"]["code"] == -32002
+    replies = talk(milgate, START + message("shutdown", id=3) + ask("hover"))
+    assert replies[1] == {"jsonrpc": "2.0", "id": 3, "result": None}
+    assert replies[2]["error"]["code"] == -32600
+
+
+def test_a_client_that_can_watch_files_is_asked_to(milgate):
+    can = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
+    start = message("initialize", {"capabilities": can}, id=1) + message("initialized", {})
+    assert ".milgaterc" in json.dumps(talk(milgate, start + END)[1]["params"]["registrations"])
