@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.mil set filetype=mil
