@@ -11,18 +11,24 @@ static int hex_value(char digit) {
 }
 
 // NULL unless the URI names a local file.
+static const char *encoded_path(const char *uri) {
+    mil_text text = mil_text_of(uri);
+    if (mil_text_starts_with(text, "file://localhost/"))
+        return uri + strlen("file://localhost");
+    if (mil_text_starts_with(text, "file://"))
+        return mil_text_starts_with(text, "file:///") ? uri + strlen("file://") : NULL;
+    return mil_text_starts_with(text, "file:/") ? uri + strlen("file:") : NULL;
+}
+
 static const char *path_of(mil_arena *arena, const char *uri) {
-    static const char *const prefixes[] = {"file:///", "file://localhost/", "file://", "file:/"};
-    size_t form = 0;
-    while (form < MIL_COUNT(prefixes) && !mil_text_starts_with(mil_text_of(uri), prefixes[form]))
-        form++;
-    if (form == MIL_COUNT(prefixes) || strcmp(prefixes[form], "file://") == 0)
+    const char *at = encoded_path(uri);
+    if (!at)
         return NULL;
     mil_buffer path = {.arena = arena};
-    for (const char *at = uri + strlen(prefixes[form]) - 1; *at; at++) {
+    while (*at) {
         bool is_escape = *at == '%' && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0;
-        mil_put_char(&path, is_escape ? (char)(hex_value(at[1]) << 4 | hex_value(at[2])) : *at);
-        at += is_escape ? 2 : 0;
+        mil_put_char(&path, (char)(is_escape ? hex_value(at[1]) * 16 + hex_value(at[2]) : *at));
+        at += is_escape ? 3 : 1;
     }
     return mil_buffer_string(&path);
 }

@@ -12,8 +12,8 @@ enum {
     FEWEST_CHECKS = 64,
 };
 
-// Each is tried only when those before it have nothing more to give.
-typedef enum { REPAIRS, REWRITES, GUESSES } phase;
+// Each goes on until it has nothing more to give.
+typedef enum { REPAIRS, REWRITES, GUESSES, PHASE_COUNT } phase;
 
 typedef struct {
     mil_program *program; // NULL for the original, which is the caller's
@@ -147,7 +147,7 @@ static bool try_fixes(mender *m, const mil_selection *fixes, phase kind) {
 }
 
 // Tries all fixes at once, then fewer and fewer, then one at a time.
-static bool run_phase(mender *m, phase kind) {
+static bool apply_some(mender *m, phase kind) {
     const mil_result *result = m->current.result;
     mil_selection candidates = {0};
     for (size_t i = 0; i < result->diagnostics.kept.count; i++) {
@@ -167,11 +167,20 @@ static bool run_phase(mender *m, phase kind) {
     return false;
 }
 
-static bool run_round(mender *m) {
+static bool run_round(mender *m, phase kind) {
     m->scratch = mil_arena_child(m->arena);
-    bool has_changed = run_phase(m, REPAIRS) || run_phase(m, REWRITES) || run_phase(m, GUESSES);
+    bool has_changed = apply_some(m, kind);
     mil_arena_free(m->scratch);
     return has_changed;
+}
+
+// Ends once every phase has had a round on the same text.
+static void run_rounds(mender *m) {
+    phase kind = REPAIRS;
+    for (unsigned idle = 0; idle < PHASE_COUNT;) {
+        idle = run_round(m, kind) ? 0 : idle + 1;
+        kind = idle ? (kind + 1) % PHASE_COUNT : kind;
+    }
 }
 
 static void mend(void *context) {
@@ -179,8 +188,8 @@ static void mend(void *context) {
     m->current.result = mil_check(m->original, m->options);
     if (!m->current.result)
         mil_arena_fail(m->arena);
-    while (m->original->origin == MIL_FROM_TEXT && run_round(m))
-        ;
+    if (m->original->origin == MIL_FROM_TEXT)
+        run_rounds(m);
     const mil_diagnostics *left = &m->current.result->diagnostics;
     for (size_t i = 0; i < left->kept.count; i++)
         if (left->kept.items[i]->edits.count)

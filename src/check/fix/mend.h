@@ -1,6 +1,6 @@
 // Applies a program's fixes, round by round, checking the text again after each.
 //
-// A round depends on the text alone, and the last one changes nothing; so mending a mended text
+// A round depends on the text alone, and the last ones change nothing; so mending a mended text
 // leaves it as it is. A fix is kept only if its finding goes and no error comes of it.
 #pragma once
 

@@ -77,7 +77,7 @@ void mil_rewrite_logical(mil_sketch *sketch) {
     mil_term result = mil_emit(sketch, type, "%s(x = %s, y = %s)",
                                kind == MIL_OP_logical_xor ? "equal" : "greater", count.text,
                                mil_sketch_scalar(sketch, MIL_FP16, kind != MIL_OP_logical_or));
-    mil_sketch_finish(sketch, result, "compares the sum of the operands in fp16");
+    mil_sketch_finish(sketch, result, "writes it as a comparison in fp16");
 }
 
 // `select`, since a product with the mask would turn an infinity outside the band into NaN.
@@ -154,7 +154,6 @@ void mil_rewrite_mask(mil_sketch *sketch) {
     const mil_value *y = mil_op_constant(sketch->op, MIL_ARG_y);
     tame_constant(sketch, x);
     tame_constant(sketch, y == x ? NULL : y);
-    sketch->summary =
-        sketch->edits.count ? "takes it for a mask, and gives it the size 10000" : NULL;
+    sketch->summary = sketch->edits.count ? "takes it for a mask, and writes ±10000" : NULL;
     sketch->safety = MIL_FIX_UNSAFE;
 }
