@@ -1,22 +1,8 @@
 #include "cli/help.h"
 
-enum { WIDTH = 88, FLAG_COLUMN = 24 };
+#include "report/wrap.h"
 
-void cli_put_wrapped(mil_buffer *out, const char *text, size_t indent) {
-    size_t column = indent;
-    mil_text rest = mil_text_of(text);
-    for (mil_text word; mil_text_split(&rest, ' ', &word);) {
-        if (column > indent && column + 1 + mil_utf8_count(word) > WIDTH) {
-            mil_put_char(out, '\n');
-            mil_put_repeated(out, ' ', indent);
-            column = indent;
-        }
-        mil_put(out, column > indent ? " " : "");
-        mil_put_text(out, word);
-        column += (column > indent) + mil_utf8_count(word);
-    }
-    mil_put_char(out, '\n');
-}
+enum { WIDTH = 88, FLAG_COLUMN = 24 };
 
 void cli_put_overview(mil_buffer *out) {
     mil_put(
@@ -36,17 +22,14 @@ void cli_put_overview(mil_buffer *out) {
 }
 
 static void put_flag(mil_buffer *out, const cli_flag *flag) {
-    size_t start = out->length;
     mil_put(out, "  ");
     if (flag->letter)
         mil_putf(out, "-%c, ", flag->letter);
-    mil_putf(out, "--%s %s", flag->name, flag->value ? flag->value : "");
-    if (out->length - start >= FLAG_COLUMN) {
+    mil_putf(out, "--%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
+    if (mil_column(out) >= FLAG_COLUMN)
         mil_put_char(out, '\n');
-        start = out->length;
-    }
-    mil_put_repeated(out, ' ', FLAG_COLUMN - (out->length - start));
-    cli_put_wrapped(out, flag->help, FLAG_COLUMN);
+    mil_put_tab(out, FLAG_COLUMN);
+    mil_put_wrapped_within(out, flag->help, FLAG_COLUMN, WIDTH);
 }
 
 void cli_put_help(mil_buffer *out, const cli_command *command) {

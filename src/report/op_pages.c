@@ -9,7 +9,8 @@
 #include "report/markdown.h"
 #include "report/wrap.h"
 
-enum { NAME_WIDTH = 40, CELL_WIDTH = 8, TEXT_COLUMN = 14, OP_COUNT = MIL_OP_COUNT - 1 };
+enum { NAME_WIDTH = 40, CELL_WIDTH = 8, TEXT_COLUMN = 14, OUTLINE_INDENT = 4 };
+enum { OP_COUNT = MIL_OP_COUNT - 1 };
 
 static const char legend[] = "On the direct route, with fp16 data. `some`: only some forms. `?`: "
                              "unknown. In parentheses: inferred, not measured.";
@@ -79,6 +80,19 @@ static void put_notes(mil_buffer *out, mil_op_kind kind, note_writer *write) {
             write(out, notes[i][0], notes[i][1]);
 }
 
+// What a line says after its last run of spaces continues in that column.
+static void put_wrapped_lines(mil_buffer *out, mil_text lines) {
+    for (mil_text line; mil_text_split(&lines, '\n', &line) && line.length;) {
+        size_t head = line.length;
+        while (head >= 2 && memcmp(line.data + head - 2, "  ", 2) != 0)
+            head--;
+        head = head < 2 ? 0 : head;
+        mil_put_text(out, (mil_text){line.data, head});
+        mil_put_wrapped(out, mil_arena_string(out->arena, line.data + head, line.length - head),
+                        head ? head : OUTLINE_INDENT);
+    }
+}
+
 static void put_signatures(mil_buffer *out, mil_op_kind kind) {
     const mil_op_row *row = &mil_op_table[kind];
     if (!row->infer) {
@@ -87,7 +101,9 @@ static void put_signatures(mil_buffer *out, mil_op_kind kind) {
     }
     for (uint32_t i = 0; i < row->definition_count; i++) {
         mil_putf(out, "%sfrom %s: ", i ? "\n" : "", mil_opset_tag(row->definitions[i].since));
-        mil_print_signature(out, kind, &row->definitions[i]);
+        mil_buffer signature = {.arena = out->arena};
+        mil_print_signature(&signature, kind, &row->definitions[i]);
+        put_wrapped_lines(out, mil_buffer_text(&signature));
     }
 }
 

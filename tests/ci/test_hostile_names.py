@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 from ci.samples import BLOCKED, HOSTILE_NAME, WORSE_NAME, write
 from markdown_it import MarkdownIt
+from target.mil_text import ROW, main
 
 VISIBLE = {"\n": r"\x0a", "\r": r"\x0d", "\x1b": r"\x1b", "\x07": r"\x07", "\u202e": r"\u202e"}
 
@@ -21,6 +22,8 @@ class Report:
     def __init__(self, milgate, folder, name):
         self.milgate, self.folder, self.name = milgate, write(folder, {name: BLOCKED}), name
         self.shown = name.translate(str.maketrans(VISIBLE))
+        # Where it may start a line, a name must not open a workflow command.
+        self.leading = "./" * name.startswith("::") + self.shown
 
     def __call__(self, command, *flags):
         text = self.milgate(command, *flags, self.name, cwd=self.folder).stdout
@@ -47,7 +50,7 @@ class Page(HTMLParser):
 
 
 def test_terminal_formats(report):
-    assert f"--> {report.shown}:4:42" in report("check")
+    assert f"--> {report.leading}:4:42" in report("check")
     assert f"{report.shown}:4:42: error" in report("check", "--format", "concise")
     assert report("classify").splitlines()[1].endswith(f"  {report.shown}")
 
@@ -70,12 +73,12 @@ def test_github(report):
     properties = dict(p.split("=", 1) for p in head.removeprefix("error ").split(","))
     assert list(properties) == ["file", "line", "endLine", "col", "endColumn", "title"]
     assert unquote(properties["file"]) == report.shown
-    assert unquote(message).startswith(f"{report.shown}:4:42: ")
+    assert unquote(message).startswith(f"{report.leading}:4:42: ")
 
 
 def test_junit(report):
     case = ElementTree.fromstring(report("check", "--format", "junit")).find(".//testcase")
-    assert case.get("name") == report.shown
+    assert case.get("name") == report.leading
     assert [element.tag for element in case.iter()] == ["testcase", "failure"]
     assert report.shown in case[0].text
 
@@ -107,7 +110,7 @@ def test_html(report):
 def test_dot(report):
     label = re.search(r'label="((?:[^"\\]|\\.)*)";\n', report("show", "--format", "dot"))[1]
     text = re.sub(r"\\(.)", r"\1", label).replace("&amp;", "&")
-    assert text == f"{report.shown}: blocked (route: direct)"
+    assert text == f"{report.leading}: blocked (route: direct)"
 
 
 def test_bare_paths_are_read_back(report):
@@ -128,3 +131,12 @@ def test_a_name_that_xml_cannot_hold(milgate, tmp_path):
     write(tmp_path, {os.fsdecode(b"\xff\xef\xbf\xbf.mil"): BLOCKED})
     done = milgate("check", "--format", "junit", ".", cwd=tmp_path)
     assert ElementTree.fromstring(done.stdout)[0].get("name") == "./\\xff\ufffd.mil"
+
+
+def test_a_wrapped_op_name_opens_no_workflow_command(milgate):
+    call = f'tan(x = x)[name = string("{"::error::x " * 3}")]'
+    statements = [f"{ROW} {name} = {call}" for name in "abc"]
+    text = main([f"{ROW} x"], statements, "a, b, c")
+    lines = milgate("check", "--route", "coreml", "-", stdin=text).stdout.splitlines()
+    assert any("ops: ::error::x" in line for line in lines)
+    assert not any(line.lstrip().startswith("::") for line in lines)

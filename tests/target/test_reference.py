@@ -124,3 +124,9 @@ def test_the_folk_rules_block_nothing(milgate):
     files = milgate.check("--no-weights", "--strict", ROOT / "corpus" / "folk")
     assert len(files) == 20
     assert {found["severity"] for file in files for found in file["diagnostics"]} == {"note"}
+
+
+def test_a_long_signature_fits_the_terminal(milgate):
+    shown = milgate("ops", "lstm").stdout
+    assert max(map(len, shown.splitlines())) <= 100
+    assert 'Python\'s default is "sigmoid"' in " ".join(shown.split())
