@@ -188,3 +188,9 @@ def test_ten_thousand_ops_fit_a_screen(milgate):
     assert "ane/op: 1000 ops" in shown
     assert "and 2 smaller" in shown
     assert "other functions, at the least: two 30.0%" in shown
+
+
+def test_a_least_share_needs_a_route(milgate):
+    done = milgate("check", "--route=none", "--min-ane=99", "-", stdin=unary("tan(x = x)"))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--route none" in done.stderr

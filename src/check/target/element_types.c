@@ -107,9 +107,18 @@ static bool gives(const mil_target *t, const mil_op *op, mil_trait trait) {
     return false;
 }
 
-// Apple's private ops may well be made for these types.
+static bool is_private(const mil_op *op) {
+    return !mil_op_support_table[mil_op_kind_of(op)].record;
+}
+
+// Nothing is recorded of Apple's private ops, which may well be made for these types.
 static mil_record record_for(const mil_op *op, const char *letters) {
-    return mil_record_of(mil_op_support_table[mil_op_kind_of(op)].record ? letters : "?????");
+    return mil_record_of(is_private(op) ? "?????" : letters);
+}
+
+// An input that is a buffer becomes a tensor through a private op, which draws its own warning.
+static bool may_be_port(const mil_variable *variable) {
+    return !variable->op || is_private(variable->op);
 }
 
 static void match_small_integers(mil_target *t, const mil_op *op) {
@@ -124,13 +133,13 @@ static void match_small_integers(mil_target *t, const mil_op *op) {
 }
 
 void mil_match_element_types(mil_target *t, const mil_op *op) {
-    mil_op_kind kind = mil_op_kind_of(op);
+    mil_op_kind kind = (mil_op_kind)op->name->op;
     const mil_variable *int32 = NULL, *fp32 = NULL;
     for (mil_reads reads = {op}; mil_next_read(&reads);) {
         uint8_t traits = t->facts[reads.variable->index].traits;
         if (traits & MIL_IS_INT32 && !int32)
             int32 = reads.variable;
-        if (traits & MIL_IS_FP32 && (kind != MIL_OP_cast || reads.variable->op))
+        if (traits & MIL_IS_FP32 && (kind != MIL_OP_cast || !may_be_port(reads.variable)))
             fp32 = reads.variable;
     }
     if (int32)

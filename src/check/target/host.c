@@ -85,9 +85,7 @@ static void check_order(mil_target *t, const mil_port_list *ports, const char *r
 }
 
 void mil_check_host(mil_target *t) {
-    // How to call a program is of no interest until it compiles.
-    if (!t->is_direct || !t->is_sound ||
-        mil_diagnostics_count(t->checker->diagnostics, MIL_ERROR, ""))
+    if (!t->is_direct || !t->is_sound)
         return;
     mil_ports ports = mil_ports_of(t->arena, t->function, t->uses);
     check_padding(t, &ports.inputs, "input", t->function->name_span);

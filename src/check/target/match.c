@@ -31,7 +31,9 @@ static void put_refusers(mil_buffer *out, const mil_target *t, mil_record record
         return;
     }
     mil_put(out, t->is_direct ? "every chip" : "any chip");
-    if (record.inferred) {
+    if (record.inferred == MIL_EVERY_CHIP) {
+        mil_put(out, " (inferred)");
+    } else if (record.inferred) {
         mil_put(out, " (inferred for ");
         mil_put_chips(out, record.inferred, 0);
         mil_put_char(out, ')');
@@ -68,7 +70,7 @@ static void explain(mil_target *t, mil_diagnostic *finding, const mil_match *mat
     }
     const char *fix = !t->is_direct && match->source_fix ? match->source_fix : match->fix;
     if (!t->is_direct && match->coreml_reason)
-        mil_help(finding, "%s (Core ML's words: \"%s\")", fix, match->coreml_reason);
+        mil_help(finding, "%s (in Core ML's words: %s)", fix, match->coreml_reason);
     else
         finding->help = fix;
 }

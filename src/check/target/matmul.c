@@ -53,6 +53,8 @@ int64_t mil_matmul_depth(const mil_op *op) {
 void mil_match_matmul(mil_target *t, const mil_op *op) {
     int64_t depth = mil_matmul_depth(op);
     mil_record record = mil_record_for_size(MIL_LIMIT_MATMUL_DEPTH, depth);
+    if (mil_op_kind_of(op) == MIL_OP_linear) // only `matmul` was measured
+        record.inferred = MIL_EVERY_CHIP;
     if (record.refuses)
         mil_match_rule(t, &rule_depth, record,
                        "this `%s` contracts an axis of %lld, and the limit is %lld", op->name->text,

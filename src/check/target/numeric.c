@@ -265,17 +265,20 @@ static int64_t last_element(const mil_op *op, mil_parameter_name name) {
 }
 
 static void check_slice(mil_target *t, const mil_op *op) {
-    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++) {
-        long long most = mil_chips[chip].limits[MIL_LIMIT_SLICE_VALUE].most;
-        if (!most || !mil_chip_in(t->targets, chip))
-            continue;
-        if (last_element(op, MIL_ARG_begin) && !last_element(op, MIL_ARG_begin_mask))
-            mil_remark(t, &rule_slice_saturation, mil_op_name_span(op),
-                       "this slice starts inside the last axis: if a magnitude passes %lld, %s/%s "
-                       "makes it infinite",
-                       most, mil_chips[chip].name, mil_chips[chip].mac);
+    mil_chip_set chips = 0;
+    for (mil_chip chip = 0; chip < MIL_CHIP_COUNT; chip++)
+        if (mil_chip_in(t->targets, chip) && mil_chips[chip].limits[MIL_LIMIT_SLICE_VALUE].most)
+            chips |= mil_chip_bit(chip);
+    if (!chips || !last_element(op, MIL_ARG_begin) || last_element(op, MIL_ARG_begin_mask))
         return;
-    }
+    mil_buffer names = {.arena = t->arena};
+    mil_put_chips(&names, chips, 0);
+    mil_remark(t, &rule_slice_saturation, mil_op_name_span(op),
+               "this slice starts inside the last axis: if a magnitude passes %lld, it becomes "
+               "infinite on %s",
+               (long long)mil_lowest_limit(chips, MIL_LIMIT_SLICE_VALUE),
+               mil_buffer_string(&names));
+    mil_arena_release(names.data);
 }
 
 static void check_in_fp16(mil_target *t, const mil_op *op) {

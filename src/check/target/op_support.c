@@ -49,7 +49,8 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_atanh] = {"rrRrR", FALLS_BACK, .replacement = "write log((1 + x) / (1 - x)) / 2"},
     [MIL_OP_avg_pool] = {"yyYyY"},
     [MIL_OP_band_part] =
-        {"rrRrR", FALLS_BACK, .replacement = "multiply by a constant mask of 0 and 1 (run on h15)",
+        {"rrRrR", FALLS_BACK,
+         .replacement = "multiply by a constant mask of 0 and 1 (known to run on h15)",
          .source_fix = "build the torch.tril or torch.triu mask in __init__, and multiply by it"},
     [MIL_OP_batch_norm] = {"yyYyY"},
     [MIL_OP_batch_to_space] = {"yyYyY"},
@@ -97,15 +98,16 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
                                .remark = "Recorded with kernels up to 4×4."},
     [MIL_OP_cos] = {"RRYyY", DECIDES, .replacement = TABLE, .source_fix = BUFFER},
     [MIL_OP_cosh] = {"RrRrR", FALLS_BACK,
-                     .replacement = "write (exp(x) + exp(-x)) / 2 (run on h15)"},
+                     .replacement = "write (exp(x) + exp(-x)) / 2 (known to run on h15)"},
     [MIL_OP_crop] = {"yyYyY"},
     [MIL_OP_crop_resize] =
         {"r?RrR", FALLS_BACK, .remark = "The refused programs on h15 also had int32 `box_indices`.",
          .replacement = "if the boxes are constant, slice each one and use `resize_bilinear`"},
-    [MIL_OP_cumsum] = {"rrRrR", FALLS_BACK,
-                       .replacement =
-                           "use `matmul` with a constant triangular matrix of ones (run on h15)",
-                       .source_fix = "replace torch.cumsum(x, -1) by x @ torch.ones(n, n).triu()"},
+    [MIL_OP_cumsum] =
+        {"rrRrR", FALLS_BACK,
+         .replacement =
+             "use `matmul` with a constant triangular matrix of ones (known to run on h15)",
+         .source_fix = "replace torch.cumsum(x, -1) by x @ torch.ones(n, n).triu()"},
     [MIL_OP_depth_to_space] = {"yyYyY"},
     [MIL_OP_dequantize] = {"yyYYY"},
     [MIL_OP_einsum] = {"yyYyY"},
@@ -120,14 +122,13 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_flatten2d] = {"yyYyY"},
     [MIL_OP_floor] = {"YyYyY"},
     [MIL_OP_floor_div] = {"YyYyY"},
-    [MIL_OP_gather] = {"??CCC", .rules = "ane/index-op",
-                       .remark =
-                           "int32 indices are refused. Core ML takes uint16 indices to the ANE.",
-                       .replacement =
-                           "use `matmul` with a one-hot matrix (run on h15), or slices and "
-                           "`concat` for constant indices; look embeddings up on the host",
-                       .source_fix = "look nn.Embedding rows up in the app and pass the vectors "
-                                     "in; for other indexing, use slices or a one-hot matmul"},
+    [MIL_OP_gather] =
+        {"??CCC", .rules = "ane/index-op",
+         .remark = "int32 indices are refused. Core ML takes uint16 indices to the ANE.",
+         .replacement = "use `matmul` with a one-hot matrix (known to run on h15), or slices and "
+                        "`concat` for constant indices; look embeddings up on the host",
+         .source_fix = "look nn.Embedding rows up in the app and pass the vectors "
+                       "in; for other indexing, use slices or a one-hot matmul"},
     [MIL_OP_gather_along_axis] = {"??CcC", .rules = "ane/index-op", .remark = INT32_INDICES,
                                   .replacement = "multiply by a one-hot mask, then `reduce_sum`",
                                   .source_fix =
@@ -190,7 +191,7 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_one_hot] =
         {"rrRrR", FALLS_BACK,
          .replacement = "hold the index in fp16, test it with `equal` against the constants 0 to "
-                        "n-1, and cast to fp16 (run on h15)",
+                        "n-1, and cast to fp16 (known to run on h15)",
          .source_fix = "replace F.one_hot(i, n) by (i[..., None] == torch.arange(n)) on floats"},
     [MIL_OP_pad] = {"yyYyY"},
     [MIL_OP_pixel_shuffle] = {"yyYyY"},
@@ -218,12 +219,12 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_reduce_argmax] =
         {"??CcC", .rules = "ane/index-op", .remark = INT32_RESULT,
          .replacement = "find the `reduce_max`, mark it with `equal`, mask a constant ramp with "
-                        "that, and `reduce_min`; fp16 counts exactly to 2048 (run on h15)",
+                        "that, and `reduce_min`; fp16 counts exactly to 2048 (known to run on h15)",
          .source_fix = AFTER_MODEL},
     [MIL_OP_reduce_argmin] =
         {"??CcC", .rules = "ane/index-op", .remark = INT32_RESULT,
          .replacement = "find the `reduce_min`, mark it with `equal`, mask a constant ramp with "
-                        "that, and `reduce_min`; fp16 counts exactly to 2048 (run on h15)",
+                        "that, and `reduce_min`; fp16 counts exactly to 2048 (known to run on h15)",
          .source_fix = AFTER_MODEL},
     [MIL_OP_reduce_l1_norm] = {"yyYyY"},
     [MIL_OP_reduce_l2_norm] = {"yyYyY"},
@@ -236,10 +237,9 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_reduce_max] = {"YYYyY"},
     [MIL_OP_reduce_mean] = {"YYYYY"},
     [MIL_OP_reduce_min] = {"yyYyY"},
-    [MIL_OP_reduce_prod] =
-        {"rrRrR", FALLS_BACK,
-         .replacement =
-             "for positive x, write exp(reduce_sum(log(x))) (run on h15, with values near 1)"},
+    [MIL_OP_reduce_prod] = {"rrRrR", FALLS_BACK,
+                            .replacement = "for positive x, write exp(reduce_sum(log(x))) (known "
+                                           "to run on h15, with values near 1)"},
     [MIL_OP_reduce_sum] = {"YYYYY"},
     [MIL_OP_reduce_sum_square] = {"yyYyY"},
     [MIL_OP_relu] = {"YYYyY"},
@@ -264,11 +264,12 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
                     .source_fix = UNROLL_CELL},
     [MIL_OP_round] = {"yyYyY"},
     [MIL_OP_rsqrt] = {"YYYYY"},
-    [MIL_OP_scaled_dot_product_attention] =
-        {"yyCyY", .rules = "numeric/sdpa-mask",
-         .remark = "It ignores an `attn_mask` that is constant.",
-         .replacement =
-             "write out `matmul`, `mul`, `add` of the mask, `softmax` and `matmul` (run on h15)"},
+    [MIL_OP_scaled_dot_product_attention] = {"yyCyY", .rules = "numeric/sdpa-mask",
+                                             .remark =
+                                                 "It ignores an `attn_mask` that is constant.",
+                                             .replacement =
+                                                 "write out `matmul`, `mul`, `add` of the mask, "
+                                                 "`softmax` and `matmul` (known to run on h15)"},
     [MIL_OP_scaled_tanh] = {"yyYyY"},
     [MIL_OP_scatter] = {"rrRrR", .rules = "ane/scatter", .replacement = BLEND},
     [MIL_OP_scatter_along_axis] = {"rrRrR", .rules = "ane/scatter", .replacement = BLEND},
@@ -285,7 +286,7 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_silu] = {"YYYYY"},
     [MIL_OP_sin] = {"RRYyY", DECIDES, .replacement = TABLE, .source_fix = BUFFER},
     [MIL_OP_sinh] = {"RrRrR", FALLS_BACK,
-                     .replacement = "write (exp(x) - exp(-x)) / 2 (run on h15)"},
+                     .replacement = "write (exp(x) - exp(-x)) / 2 (known to run on h15)"},
     [MIL_OP_slice_by_index] = {"CcCCC", .rules = "ane/dynamic-slice numeric/slice-saturation",
                                .remark = FIXED_BOUNDS},
     [MIL_OP_slice_by_size] = {"ccCCC", .rules = "ane/dynamic-slice numeric/slice-saturation",
@@ -317,7 +318,7 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
     [MIL_OP_stack] = {"yyYyY"},
     [MIL_OP_sub] = {"YYYYY"},
     [MIL_OP_tan] = {"RrRrR", FALLS_BACK,
-                    .replacement = "from h15 on, write sin(x) / cos(x) (run on h15)"},
+                    .replacement = "from h15 on, write sin(x) / cos(x) (known to run on h15)"},
     [MIL_OP_tanh] = {"YYYYY"},
     [MIL_OP_threshold] = {"yyYyY"},
     [MIL_OP_thresholded_relu] = {"yyYyY"},
@@ -326,7 +327,7 @@ const mil_op_support mil_op_support_table[MIL_OP_COUNT] = {
                      .remark = "h15 refuses it even if the indices go unused. The pass on h17 was "
                                "through Core ML's runtime.",
                      .replacement = "find the largest k times with `reduce_max` and `equal`, "
-                                    "masking each in turn (run on h15, up to k = 8)",
+                                    "masking each in turn (known to run on h15, up to k = 8)",
                      .source_fix = AFTER_MODEL},
     [MIL_OP_transpose] = {"yyYYY"},
     [MIL_OP_upsample_bilinear] = {"yyYyY", .remark = EMULATED},

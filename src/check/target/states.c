@@ -38,7 +38,7 @@ static const mil_target_rule rule_count = {
         .severity = MIL_ERROR,
         .summary = "a function has too many states",
         .reason = "There is room for 55, less one if the function has outputs, and one if it uses "
-                  "a tensor input.",
+                  "a tensor input. States that nothing reads count too.",
         .evidence = "53 compile and 54 do not in " ANE_STACK_M5 ", for h16 too.",
         .bad = STATES(54),
         .good = STATES(53),
@@ -154,11 +154,10 @@ void mil_check_states(mil_target *t) {
     for (uint32_t i = 0; i < t->function->input_count; i++) {
         const mil_variable *input = &t->function->inputs[i];
         bool is_state = input->type && input->type->kind == MIL_TYPE_STATE;
-        bool is_live = t->uses[input->index] & MIL_IS_LIVE;
         if (is_state)
             check_state(t, input);
-        states += is_state && is_live; // unused inputs may be dropped before they are counted
-        uses_tensor |= !is_state && is_live;
+        states += is_state;
+        uses_tensor |= !is_state && t->uses[input->index] & MIL_IS_LIVE;
     }
     size_t most = (size_t)(MAX_STATES - (t->block->output_count > 0) - uses_tensor);
     if (t->is_sound && states > most) {

@@ -118,6 +118,14 @@ static void advise_from_row(mil_match *match, const mil_op *op) {
     match->kind = mil_op_kind_of(op);
 }
 
+static const char *reported_reason(const mil_op *op) {
+    switch (mil_op_kind_of(op)) {
+    case MIL_OP_lstm: return "Unsupported MIL operation \"lstm\"";
+    case MIL_OP_logical_and: return "Unsupported MIL operation \"logical_and\"";
+    default: return NULL;
+    }
+}
+
 void mil_match_support(mil_target *t, const mil_op *op) {
     const mil_op_support *row = &mil_op_support_table[mil_op_kind_of(op)];
     mil_record record = mil_record_of(row->record);
@@ -127,6 +135,7 @@ void mil_match_support(mil_target *t, const mil_op *op) {
         match = mil_match_rule(t, &rule_op, (mil_record){.refuses = MIL_EVERY_CHIP},
                                "under Core ML, `%s` cannot run on the ANE", name);
         match->is_complete = true;
+        match->coreml_reason = reported_reason(op);
     } else if (record.refuses) {
         match = mil_match_rule(t, &rule_op, record, "%s no `%s`",
                                record.refuses == MIL_EVERY_CHIP ? "the ANE has" : "some chips have",

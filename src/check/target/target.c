@@ -126,6 +126,10 @@ static void check_inputs(mil_target *t) {
     }
 }
 
+static size_t count_refusals(const mil_checker *checker) {
+    return mil_diagnostics_count(checker->diagnostics, MIL_ERROR, "ane/");
+}
+
 void mil_check_target(mil_checker *checker) {
     mil_target t = begin(checker);
     t.function = checker->function;
@@ -137,6 +141,7 @@ void mil_check_target(mil_checker *checker) {
     t.narrowest = mil_lowest_limit(MIL_EVERY_CHIP, MIL_LIMIT_WIDTH);
     t.on_chip_bytes = t.targets ? mil_lowest_limit(t.targets, MIL_LIMIT_ON_CHIP_BYTES) : 0;
 
+    size_t refusals = count_refusals(checker);
     mil_begin_placing(&t);
     check_inputs(&t);
     check_ops(&t);
@@ -144,7 +149,9 @@ void mil_check_target(mil_checker *checker) {
     mil_check_interface(&t);
     mil_check_chain_depth(&t);
     mil_finish_placing(&t);
-    mil_check_host(&t);
+    // How to call a function is of no interest until it compiles.
+    if (count_refusals(checker) == refusals)
+        mil_check_host(&t);
     mil_finish_reports(&t);
 }
 

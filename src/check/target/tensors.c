@@ -76,6 +76,8 @@ static judgement judge_extents(const mil_type *type) {
     if (type->rank != 4)
         return judge_axes(type, 0, type->rank, MIL_LIMIT_WIDTH);
     judgement outer = judge_axes(type, 0, 2, MIL_LIMIT_CHANNELS);
+    if (outer.axis == 0) // only the channels were measured
+        outer.record.inferred = MIL_EVERY_CHIP;
     return outer.fault ? outer : judge_axes(type, 2, 4, MIL_LIMIT_WIDTH);
 }
 

@@ -73,6 +73,9 @@ static const mil_format *chosen_format(const cli_call *call) {
 }
 
 static cli_status run(cli_call *call) {
+    if (call->options.min_ane > 0 && call->options.route == MIL_ROUTE_NONE)
+        return cli_complain(
+            call->arena, "--min-ane has nothing to measure with --route none; name another route");
     checking job = {.call = call, .format = chosen_format(call)};
     if (!job.format || !cli_baseline_open(call, &job.baseline) ||
         !cli_find_inputs(call, &job.paths))
