@@ -52,6 +52,11 @@ def quantized(x):
     return mb.add(x=x, y=weight)
 
 
+def resampled(x, grid):
+    modes = dict(sampling_mode="nearest", padding_mode="border", coordinates_mode="unnormalized")
+    return mb.resample(x=x, coordinates=grid, padding_value=0.0, align_corners=True, **modes)
+
+
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
@@ -68,6 +73,11 @@ def packages(tmp_path_factory):
     choices = [shaped(n, ct.EnumeratedShapes([(1, 4), (1, 8)], default=(1, 8))) for n in "ba"]
     specs = [flexible(1, None), flexible(1, None)]
     convert(path("choices"), lambda b, a: mb.add(x=a, y=b), specs, inputs=choices)
+    beside = [choices[0], shaped("a", (1, 1))]
+    specs = [flexible(1, None), mb.TensorSpec((1, 1))]
+    convert(path("beside"), lambda b, a: mb.add(x=a, y=b), specs, ct.target.iOS17, inputs=beside)
+    planes = [mb.TensorSpec((1, 1, 4, 4)), mb.TensorSpec((1, 2, 2, 2))]
+    convert(path("resample"), resampled, planes, ct.target.iOS16)
     for name, shape in {
         "image_range": (1, 3, ct.RangeDim(8, 32), ct.RangeDim(16, 64)),
         "image_choices": ct.EnumeratedShapes([(1, 3, 8, 16), (1, 3, 32, 64)]),
@@ -78,9 +88,8 @@ def packages(tmp_path_factory):
     convert(path("state"), stateful, halves)
     convert(path("loop"), looping, [mb.TensorSpec((4,))])
     convert(path("int4"), quantized, [mb.TensorSpec((15,))])
-    labels = ct.ClassifierConfig([f'say "{n}"' for n in range(16)])
+    labels = ct.ClassifierConfig([f"class {n}" for n in range(16)])
     convert(path("classifier"), relu, vector, classifier_config=labels)
-    convert(path("numbered"), relu, vector, classifier_config=ct.ClassifierConfig(list(range(16))))
 
     first = convert(path("weights"), scaled, vector)
     second = convert(path("second"), lambda y: mb.add(x=y, y=np.ones(16, np.float32)), vector)
@@ -106,13 +115,26 @@ EXPECTED = {
         '{"' + key("a_1_1_1_1_4_b_1_1_1_1_4_") + '", {{"a", [1, 4]}, {"b", [1, 4]}}}',
         '{"' + key("a_1_1_1_1_8_b_1_1_1_1_8_") + '", {{"a", [1, 8]}, {"b", [1, 8]}}}',
     ],
+    "beside": [
+        '("DefaultShapes", {{"b", [1, 8]}})',
+        '{"a_1_1_1_1_1_b_1_1_1_1_4_", {{"a", [1, 1]}, {"b", [1, 4]}}}',
+    ],
+    "resample": [
+        'coordinates_format = tensor<string, []>("xy"), coordinates_mode = ',
+        'coordinates_type = tensor<string, []>("absolute"), padding_mode = ',
+    ],
     "image_range": ['("RangeDims", {{"x", [[1, 1], [3, 3], [8, 32], [16, 64]]}})'],
     "image_choices": ['{"' + key("x_1_1_3_32_64_") + '", {{"x", [1, 3, 32, 64]}}}'],
     "state": ["program(1.3)", "(state<tensor<fp16, [4]>> cache, ", " write_state(data = "],
-    "loop": [" = while_loop(", " = cond(", "\n                (int32 "],
+    "loop": [
+        " = while_loop(",
+        " = cond(",
+        "\n                (int32 ",
+        "> x_x0_0) {",
+        "mul(x = x_x0_1, ",
+    ],
     "int4": ["(data = tensor<int4, [15]>(BLOBFILE("],
-    "classifier": ['list<string, 16>(["say \\"0\\"", '],
-    "numbered": ["list<int64, 16>([0, 1, "],
+    "classifier": ['[name = string("y")];\n        } -> (y);'],
     "functions": [
         "func fixed<ios18>(tensor<fp32, [16]> x) {",
         "func ranged<ios18>(tensor<fp32, [1, ?]> x) [FlexibleShapeInformation",

@@ -214,3 +214,29 @@ def test_damage_at_any_byte_is_survived(milgate, tmp_path):
     verdicts = [file["verdict"] for file in milgate.check("--route", "none", tmp_path)]
     assert len(verdicts) == len(sound)
     assert {"unreadable", "invalid", "pass"} == set(verdicts)
+
+
+def branching(*branches):
+    """A `cond` whose blocks each define these names, and return the last."""
+    blocks = [
+        {"operations": [op("relu", name, x="x") for name in names], "outputs": names[-1:]}
+        for names in branches
+    ]
+    inputs = {"x": tensor_type(), "p": tensor_type(mil.BOOL, ())}
+    return model([op("cond", "y", pred="p") | {"blocks": blocks}], inputs)
+
+
+def test_names_that_blocks_share_are_numbered_unless_the_number_is_taken(milgate, tmp_path):
+    path = save(tmp_path, branching(["y", "a"], ["a_1", "a"]))
+    assert findings(milgate, path) == []
+    text = shown(milgate, path)
+    assert [line.strip() for line in text.splitlines() if "->" in line] == [
+        "} -> (a_0)",
+        "} -> (a);",
+        "} -> (y_1);",
+    ]
+
+
+def test_numbering_does_not_hide_a_name_defined_twice(milgate, tmp_path):
+    path = save(tmp_path, branching(["a", "a"], ["a"]))
+    assert only_finding(milgate, path)["rule"] == "mil/redefined-name"

@@ -22,6 +22,14 @@ typedef struct {
 // function.c
 void mil_draft_program(mil_draft *draft, mil_text message, mil_text description);
 
+// rewrite.c
+void mil_draft_complete_resample(mil_draft *draft, mil_op *op);
+// Core ML picks a classifier's label itself, so the function ends with the probabilities.
+void mil_draft_drop_classify(mil_draft *draft, mil_block *block);
+
+// numbering.c
+void mil_draft_number_names(mil_draft *draft, const mil_function *function);
+
 // name.c. Bytes that an identifier cannot have are spelled `@2E`.
 mil_symbol *mil_draft_name(mil_draft *draft, mil_text name);
 // With its quotes.

@@ -19,6 +19,7 @@ typedef struct {
     const mil_symbol *name;
     const mil_type *type;
     bool is_image;
+    bool is_fixed; // such an input, or state, is named in each combination and nowhere else
     shape usual, low, high;
     MIL_VECTOR(shape) choices; // none for a range
 } flexible_input;
@@ -123,6 +124,17 @@ static bool read_feature(mil_draft *draft, mil_text feature, flexible_input *inp
     return true;
 }
 
+static bool read_fixed(mil_draft *draft, const mil_variable *variable, flexible_input *input) {
+    const mil_type *type = variable->type;
+    if (type->kind == MIL_TYPE_STATE)
+        type = type->members[0];
+    if (!mil_type_is_tensor(type) || mil_type_elements(type) == MIL_DIM_UNKNOWN)
+        return false;
+    *input = (flexible_input){variable->name, type, .is_fixed = true};
+    MIL_PUSH(draft->arena, input->choices, (shape){type->dims, type->rank});
+    return true;
+}
+
 // In the order of their names.
 static flexible_input *read_inputs(mil_draft *draft, const mil_function *function,
                                    mil_text description, uint32_t field, size_t *count) {
@@ -136,9 +148,12 @@ static flexible_input *read_inputs(mil_draft *draft, const mil_function *functio
     const void **sorted = MIL_SORT_BY_NAME(draft->arena, function->inputs, function->input_count);
     for (uint32_t i = 0; i < function->input_count; i++) {
         const mil_variable *variable = sorted[i];
+        if (read_fixed(draft, variable, &inputs[*count])) {
+            ++*count;
+            continue;
+        }
         mil_symbol *feature = mil_symbol_find(&features, mil_symbol_text(variable->name));
-        if (!feature || !feature->meaning || !mil_type_is_tensor(variable->type) ||
-            mil_type_elements(variable->type) != MIL_DIM_UNKNOWN)
+        if (!feature || !feature->meaning || !mil_type_is_tensor(variable->type))
             continue;
         inputs[*count] = (flexible_input){variable->name, variable->type};
         *count += read_feature(draft, *(const mil_text *)feature->meaning, &inputs[*count]);
@@ -158,6 +173,8 @@ static void put_shape_entry(mil_buffer *out, const mil_symbol *name, shape sizes
 
 static void put_ranges(mil_buffer *out, const flexible_input *inputs, size_t count) {
     for (const flexible_input *input = inputs; input < inputs + count; input++) {
+        if (input->is_fixed)
+            continue;
         mil_putf(out, "{\"%s\" [", input->name->text);
         for (uint32_t axis = 0; axis < input->low.rank && axis < input->high.rank; axis++)
             mil_putf(out, "[%" PRId64 " %" PRId64 "]", input->low.sizes[axis],
@@ -190,7 +207,10 @@ static void put_combinations(mil_draft *draft, const flexible_input *inputs, siz
             continue;
         }
         mil_intern(&written, mil_buffer_text(&signature));
-        mil_putf(out, "{\"%08" PRIx32 "\" {", mil_shape_key(mil_buffer_text(&signature)));
+        if (draft->program.minor_version >= MIL_VERSION_STATES)
+            mil_putf(out, "{\"%08" PRIx32 "\" {", mil_shape_key(mil_buffer_text(&signature)));
+        else
+            mil_putf(out, "{\"%s\" {", mil_buffer_string(&signature));
         for (size_t i = 0; i < count; i++)
             put_shape_entry(out, inputs[i].name, choice_of(&inputs[i], at));
         mil_put(out, "}}");
@@ -220,15 +240,18 @@ bool mil_draft_flexible_shapes(mil_draft *draft, const mil_function *function, m
                                uint32_t field, mil_value *shapes) {
     size_t count = 0;
     const flexible_input *inputs = read_inputs(draft, function, description, field, &count);
-    if (!count)
-        return false;
-    mil_buffer *out = &draft->literal;
-    bool has_ranges = false;
-    mil_put(out, "((\"DefaultShapes\" {");
+    bool varies = false, has_ranges = false;
     for (size_t i = 0; i < count; i++) {
-        put_shape_entry(out, inputs[i].name, inputs[i].usual);
+        varies |= !inputs[i].is_fixed;
         has_ranges |= !inputs[i].choices.count;
     }
+    if (!varies)
+        return false;
+    mil_buffer *out = &draft->literal;
+    mil_put(out, "((\"DefaultShapes\" {");
+    for (size_t i = 0; i < count; i++)
+        if (!inputs[i].is_fixed)
+            put_shape_entry(out, inputs[i].name, inputs[i].usual);
     mil_putf(out, "}) (\"%s\" {", has_ranges ? "RangeDims" : "EnumeratedShapes");
     if (has_ranges)
         put_ranges(out, inputs, count);

@@ -5,6 +5,7 @@ enum { PROTOBUF_NAME_TO_TAG = 10 }; // CoreML8 is ios18
 
 typedef struct {
     mil_draft *draft;
+    mil_opset opset;
     bool inlines_constants; // then a constant's name has its mil_value as meaning, while in scope
 } function_reader;
 
@@ -98,6 +99,8 @@ static const mil_op *read_op(const function_reader *reader, mil_text message) {
     op->results = read_variables(draft, message, OP_RESULTS, &op->result_count);
     if (reader->inlines_constants && mil_text_is(type, "const"))
         note_constant(op);
+    if (reader->opset >= MIL_IOS16 && mil_text_is(type, "resample"))
+        mil_draft_complete_resample(draft, op);
     return op;
 }
 
@@ -135,10 +138,11 @@ static mil_text opset_tag(mil_draft *draft, mil_text opset) {
     return mil_text_of(tag ? tag : "");
 }
 
-static const mil_body *read_body(mil_draft *draft, mil_text function) {
+static mil_body *read_body(mil_draft *draft, mil_text function) {
     mil_text opset = mil_wire_bytes(draft->wire, function, FUNCTION_OPSET);
     mil_text tag = opset_tag(draft, opset);
-    function_reader reader = {draft, mil_opset_from_tag(tag) >= MIL_IOS18};
+    mil_opset known = mil_opset_from_tag(tag);
+    function_reader reader = {draft, known, known >= MIL_IOS18};
     mil_body *body = MIL_NEW(draft->arena, mil_body, 1);
     body->opset_tag = mil_draft_name(draft, tag);
     size_t found = 0;
@@ -179,18 +183,24 @@ static mil_function read_function(mil_draft *draft, mil_text name, mil_text mess
     static const char flexible[] = "FlexibleShapeInformation";
     mil_function function = {.name = mil_draft_name(draft, name), .body_count = 1};
     function.inputs = read_variables(draft, message, FUNCTION_INPUTS, &function.input_count);
-    function.bodies = read_body(draft, message);
+    mil_body *body = read_body(draft, message);
+    function.bodies = body;
+    mil_draft_number_names(draft, &function);
     mil_attribute *attributes =
         mil_draft_attributes(draft, message, FUNCTION_ATTRIBUTES, &function.attributes.count);
     function.attributes.items = attributes;
 
     mil_symbol *entry = name.length ? mil_symbol_find(described, name) : NULL;
     const described_inputs *inputs = entry ? entry->meaning : NULL;
-    if (!inputs || mil_attribute_named(function.attributes, flexible))
+    if (!inputs)
         return function;
     entry->meaning = NULL; // so that many functions of one name cannot each read it
+    if (inputs->field == DESCRIPTION_INPUTS &&
+        mil_wire_bytes(draft->wire, inputs->message, DESCRIPTION_LABEL).length)
+        mil_draft_drop_classify(draft, &body->block);
     mil_value shapes;
-    if (mil_draft_flexible_shapes(draft, &function, inputs->message, inputs->field, &shapes))
+    if (!mil_attribute_named(function.attributes, flexible) &&
+        mil_draft_flexible_shapes(draft, &function, inputs->message, inputs->field, &shapes))
         attributes[function.attributes.count++] =
             (mil_attribute){mil_draft_name(draft, mil_text_of(flexible)), shapes};
     return function;

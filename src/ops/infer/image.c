@@ -188,7 +188,16 @@ void mil_infer_affine(mil_call *call) {
     yield_planes(call, height, mil_size_of(call, MIL_ARG_output_width));
 }
 
+static void doubt_unless(mil_call *call, mil_parameter_name name, const char *known) {
+    mil_text word;
+    if (mil_string_of(call, name, &word) && !mil_word_is(word, known))
+        mil_doubt(call, MIL_FAULT_VALUE, name, "the only `%s` that milgate knows is \"%s\"",
+                  mil_parameter_text(name), known);
+}
+
 void mil_infer_resample(mil_call *call) {
+    doubt_unless(call, MIL_ARG_coordinates_format, "xy");
+    doubt_unless(call, MIL_ARG_coordinates_type, "absolute");
     const int64_t *coordinates = mil_type_of(call, MIL_ARG_coordinates)->dims;
     mil_expect_dim(call, MIL_ARG_coordinates, 0, mil_type_of(call, MIL_ARG_x)->dims[0],
                    "the batch of `x`");

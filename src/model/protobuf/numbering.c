@@ -1,0 +1,105 @@
+// Blocks may declare the same name. Apple's compiler tells them apart as `i_0`, `i_1` and so on.
+#include "model/protobuf/draft.h"
+
+typedef struct {
+    const mil_block *owner; // of its latest declaration
+    mil_symbol *spelling;   // of the one in scope; NULL if that is the name itself
+    uint32_t declarations, numbered;
+    bool is_faulty; // declared twice in one block, which must show in the text
+} name_record;
+
+typedef struct {
+    name_record *record;
+    mil_symbol *hidden;
+} scope_entry;
+
+typedef struct {
+    mil_draft *draft;
+    mil_symbols names; // the meaning is a name_record
+    MIL_VECTOR(scope_entry) scope;
+} numbering;
+
+static name_record *record_of(const numbering *n, mil_text name) {
+    const mil_symbol *symbol = mil_symbol_find(&n->names, name);
+    return symbol ? symbol->meaning : NULL;
+}
+
+static void count_variables(numbering *n, const mil_block *owner, const mil_variable *variables,
+                            uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        mil_text text = mil_symbol_text(variables[i].name);
+        mil_symbol *name = mil_intern(&n->names, text);
+        if (!name->meaning)
+            name->meaning = MIL_NEW(n->draft->arena, name_record, 1);
+        name_record *record = name->meaning;
+        record->is_faulty |= record->owner == owner || mil_symbol_find(&n->draft->respelled, text);
+        record->owner = owner;
+        record->declarations++;
+    }
+}
+
+static void count_block(numbering *n, const mil_block *block) {
+    count_variables(n, block, block->inputs, block->input_count);
+    for (uint32_t i = 0; i < block->op_count; i++)
+        count_variables(n, block, block->ops[i]->results, block->ops[i]->result_count);
+    for (uint32_t i = 0; i < block->op_count; i++)
+        for (uint32_t b = 0; b < mil_op_block_count(block->ops[i]); b++)
+            count_block(n, &block->ops[i]->extras->blocks[b]);
+}
+
+static void respell(const numbering *n, const mil_variable *variable) {
+    const name_record *record = variable ? record_of(n, mil_symbol_text(variable->name)) : NULL;
+    if (record && record->spelling)
+        ((mil_variable *)variable)->name = record->spelling;
+}
+
+static void declare(numbering *n, const mil_variable *variables, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        name_record *record = record_of(n, mil_symbol_text(variables[i].name));
+        if (record->declarations < 2 || record->is_faulty)
+            continue;
+        mil_text spelling = mil_text_of(mil_arena_printf(
+            n->draft->arena, "%s_%u", variables[i].name->text, record->numbered++));
+        MIL_PUSH(n->draft->arena, n->scope, (scope_entry){record, record->spelling});
+        record->spelling = record_of(n, spelling) ? NULL : mil_draft_name(n->draft, spelling);
+        respell(n, &variables[i]);
+    }
+}
+
+static void respell_operands(const numbering *n, const mil_operand *operands, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        respell(n, operands[i].variable);
+}
+
+static void number_block(numbering *n, const mil_block *block) {
+    size_t outer = n->scope.count;
+    declare(n, block->inputs, block->input_count);
+    for (uint32_t i = 0; i < block->op_count; i++) {
+        const mil_op *op = block->ops[i];
+        for (uint32_t a = 0; a < op->argument_count; a++)
+            respell_operands(n, op->arguments[a].operands, op->arguments[a].operand_count);
+        for (uint32_t b = 0; b < mil_op_block_count(op); b++)
+            number_block(n, &op->extras->blocks[b]);
+        declare(n, op->results, op->result_count);
+    }
+    respell_operands(n, block->outputs, block->output_count);
+    for (; n->scope.count > outer; n->scope.count--)
+        MIL_LAST(n->scope).record->spelling = MIL_LAST(n->scope).hidden;
+}
+
+static bool has_nested_blocks(const mil_block *block) {
+    for (uint32_t i = 0; i < block->op_count; i++)
+        if (mil_op_block_count(block->ops[i]))
+            return true;
+    return false;
+}
+
+void mil_draft_number_names(mil_draft *draft, const mil_function *function) {
+    const mil_block *block = mil_function_block(function);
+    if (!has_nested_blocks(block))
+        return;
+    numbering n = {.draft = draft, .names = {.arena = draft->arena}};
+    count_variables(&n, block, function->inputs, function->input_count);
+    count_block(&n, block);
+    number_block(&n, block);
+}
