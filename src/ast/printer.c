@@ -1,5 +1,6 @@
 #include "ast/printer.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "ast/sorted.h"
@@ -8,6 +9,7 @@ typedef struct {
     mil_buffer *out;
     const mil_source *source; // NULL outside a whole program
     unsigned version;
+    bool in_decimal;
 } printer;
 
 static void print_attributes(const printer *p, mil_attributes attributes);
@@ -91,7 +93,10 @@ static void print_type(const printer *p, const mil_type *type) {
 
 static void print_element(const printer *p, mil_text element, mil_dtype dtype) {
     mil_integer integer;
-    if (mil_dtype_is_float(dtype)) {
+    if (mil_dtype_is_float(dtype) && p->in_decimal) {
+        mil_put_decimal(p->out, mil_element_float(element, dtype),
+                        dtype == MIL_FP64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG);
+    } else if (mil_dtype_is_float(dtype)) {
         mil_put_hex_float(p->out, mil_element_float(element, dtype));
     } else if (mil_dtype_is_integer(dtype) && mil_parse_integer(element, &integer)) {
         mil_putf(p->out, "%s%llu", integer.negative ? "-" : "",
@@ -130,7 +135,8 @@ static void print_pairs(const printer *p, mil_cursor *cursor, const mil_type *di
     MIL_VECTOR(mil_text) pairs = {0};
     while (!at_close(*cursor)) {
         mil_buffer pair = {.arena = scratch};
-        printer inner = {&pair, p->source, p->version};
+        printer inner = *p;
+        inner.out = &pair;
         mil_put_text(&pair, mil_cursor_next(cursor).text);
         print_literal(&inner, cursor, dict->members[0]);
         mil_put(&pair, ", ");
@@ -194,7 +200,9 @@ static void print_attributes(const printer *p, mil_attributes attributes) {
         separate(p, i);
         print_name(p, attribute->name);
         mil_put(p->out, " = ");
-        print_value(p, &attribute->value);
+        printer inner = *p;
+        inner.in_decimal = mil_text_is(mil_symbol_text(attribute->name), MIL_INPUT_DEFAULTS);
+        print_value(&inner, &attribute->value);
     }
     mil_put_char(p->out, ']');
     mil_arena_release(sorted);

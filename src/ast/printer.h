@@ -6,6 +6,9 @@
 // Apple's indentation, in spaces.
 enum { MIL_FUNCTION_INDENT = 4, MIL_STATEMENT_INDENT = 12, MIL_INDENT_STEP = 4 };
 
+// The attribute with the defaults of optional inputs: the one place where Apple writes decimals.
+#define MIL_INPUT_DEFAULTS "CoreML_InputDefaultValues"
+
 // The program must be whole.
 void mil_print_program(mil_buffer *out, const mil_program *program);
 

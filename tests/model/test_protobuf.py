@@ -240,3 +240,15 @@ def test_names_that_blocks_share_are_numbered_unless_the_number_is_taken(milgate
 def test_numbering_does_not_hide_a_name_defined_twice(milgate, tmp_path):
     path = save(tmp_path, branching(["a", "a"], ["a"]))
     assert only_finding(milgate, path)["rule"] == "mil/redefined-name"
+
+
+def test_optional_inputs_list_their_defaults_in_decimal(milgate, tmp_path):
+    arrays = {"x": {"floatDefaultValue": 0.1}, "n": {"intDefaultValue": -3}, "z": {"shape": [2]}}
+    features = [
+        {"name": name, "type": {"multiArrayType": array, "isOptional": True}}
+        for name, array in arrays.items()
+    ]
+    inputs = {name: tensor_type() for name in [*arrays, "required"]}
+    path = save(tmp_path, model(inputs=inputs, description={"input": features}))
+    defaults = '{{"n", -3}, {"x", 0.100000001}, {"z", 0}}'
+    assert f"[CoreML_InputDefaultValues = dict<string, fp32>({defaults})]" in shown(milgate, path)

@@ -40,7 +40,7 @@ const mil_type *mil_draft_type(mil_draft *draft, mil_text type);
 
 // value.c
 mil_value mil_draft_value(mil_draft *draft, mil_text value);
-// There is room for one more.
+// There is room for two more.
 mil_attribute *mil_draft_attributes(mil_draft *draft, mil_text owner, uint32_t field,
                                     uint32_t *count);
 // Takes what has been written to draft->literal.
@@ -55,3 +55,7 @@ void mil_draft_put_tensor(mil_draft *draft, const mil_type *type, mil_text tenso
 // False if no input is flexible.
 bool mil_draft_flexible_shapes(mil_draft *draft, const mil_function *function, mil_text description,
                                uint32_t field, mil_value *shapes);
+
+// optional.c. Makes CoreML_InputDefaultValues likewise. False if no input is optional.
+bool mil_draft_input_defaults(mil_draft *draft, mil_text description, uint32_t field,
+                              mil_value *defaults);

@@ -1,6 +1,8 @@
 // Functions, blocks and operations.
 #include "model/protobuf/draft.h"
 
+#include "ast/printer.h"
+
 enum { PROTOBUF_NAME_TO_TAG = 10 }; // CoreML8 is ios18
 
 typedef struct {
@@ -178,9 +180,23 @@ static mil_symbols index_description(mil_draft *draft, mil_text description) {
     return described;
 }
 
+// `attributes` are the function's own.
+static void add_described_attributes(mil_draft *draft, mil_function *function,
+                                     mil_attribute *attributes, const described_inputs *inputs) {
+    static const char flexible[] = "FlexibleShapeInformation";
+    mil_value value;
+    if (!mil_attribute_named(function->attributes, flexible) &&
+        mil_draft_flexible_shapes(draft, function, inputs->message, inputs->field, &value))
+        attributes[function->attributes.count++] =
+            (mil_attribute){mil_draft_name(draft, mil_text_of(flexible)), value};
+    if (!mil_attribute_named(function->attributes, MIL_INPUT_DEFAULTS) &&
+        mil_draft_input_defaults(draft, inputs->message, inputs->field, &value))
+        attributes[function->attributes.count++] =
+            (mil_attribute){mil_draft_name(draft, mil_text_of(MIL_INPUT_DEFAULTS)), value};
+}
+
 static mil_function read_function(mil_draft *draft, mil_text name, mil_text message,
                                   mil_symbols *described) {
-    static const char flexible[] = "FlexibleShapeInformation";
     mil_function function = {.name = mil_draft_name(draft, name), .body_count = 1};
     function.inputs = read_variables(draft, message, FUNCTION_INPUTS, &function.input_count);
     mil_body *body = read_body(draft, message);
@@ -198,11 +214,7 @@ static mil_function read_function(mil_draft *draft, mil_text name, mil_text mess
     if (inputs->field == DESCRIPTION_INPUTS &&
         mil_wire_bytes(draft->wire, inputs->message, DESCRIPTION_LABEL).length)
         mil_draft_drop_classify(draft, &body->block);
-    mil_value shapes;
-    if (!mil_attribute_named(function.attributes, flexible) &&
-        mil_draft_flexible_shapes(draft, &function, inputs->message, inputs->field, &shapes))
-        attributes[function.attributes.count++] =
-            (mil_attribute){mil_draft_name(draft, mil_text_of(flexible)), shapes};
+    add_described_attributes(draft, &function, attributes, inputs);
     return function;
 }
 

@@ -124,7 +124,7 @@ mil_value mil_draft_value(mil_draft *draft, mil_text value) {
 mil_attribute *mil_draft_attributes(mil_draft *draft, mil_text owner, uint32_t field,
                                     uint32_t *count) {
     mil_attribute *attributes =
-        MIL_NEW(draft->arena, mil_attribute, mil_wire_count(draft->wire, owner, field) + 1);
+        MIL_NEW(draft->arena, mil_attribute, mil_wire_count(draft->wire, owner, field) + 2);
     *count = 0;
     for (mil_text key, value; mil_wire_next_entry(draft->wire, &owner, field, &key, &value);)
         attributes[(*count)++] =
