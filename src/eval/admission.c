@@ -45,6 +45,8 @@ static void admit_argument(mil_step *step, const mil_parameter *parameter,
     const char *name = mil_parameter_text(parameter->name);
     if (!binding->operands && parameter->presence == MIL_REQUIRED)
         mil_step_fail(step, MIL_EVAL_INVALID, "`%s` is missing", name);
+    if (!binding->operands)
+        return;
     for (uint32_t i = 0; i < binding->count; i++) {
         const mil_type *type = mil_type_of_operand(step->call, &binding->operands[i]);
         if (!type)
@@ -54,9 +56,8 @@ static void admit_argument(mil_step *step, const mil_parameter *parameter,
                           mil_type_string(step->scratch, type, MIL_VERSION_LATEST));
     }
     mil_text word;
-    if (binding->operands && parameter->choices &&
-        !(mil_value_string(mil_operand_constant(binding->operands), &word) &&
-          mil_parameter_allows(parameter, word)))
+    if (parameter->choices && !(mil_value_string(mil_operand_constant(binding->operands), &word) &&
+                                mil_parameter_allows(parameter, word)))
         mil_step_fail(step, MIL_EVAL_UNSUPPORTED, "this value of `%s` is not supported", name);
 }
 

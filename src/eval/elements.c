@@ -113,7 +113,7 @@ void mil_copy_run(const mil_simd *simd, mil_run to, mil_run from) {
         move(to, from);
         return;
     }
-    double numbers[CHUNK];
+    double numbers[CHUNK] = {0};
     for (int64_t at = 0; at < to.count; at += CHUNK) {
         mil_load_run(simd, chunk_of(from, at), numbers);
         mil_store_run(simd, chunk_of(to, at), numbers);

@@ -17,6 +17,9 @@ TARGET static INLINED void NAMED(tile)(const void *panel, bool is_fp16, size_t s
                                        float *sums) {
     lanes totals[TILE_VECTORS][MIL_PANEL_ROWS] = {0};
     for (size_t at = 0; at < depth; at += MIL_LANES) {
+        // Weights stream from memory, and the next panel usually follows this one.
+        if (is_fp16 && count == 1)
+            __builtin_prefetch((const uint16_t *)panel + (stride + at) * MIL_PANEL_ROWS);
         UNROLLED for (size_t row = 0; row < MIL_PANEL_ROWS; row++) {
             lanes left, right;
             if (is_fp16)

@@ -1,12 +1,13 @@
 """Every op against NumPy or PyTorch."""
 
 import csv
+import functools
 import os
 import re
 
 import numpy as np
 import pytest
-from eval.harness import TESTS, Case, assemble, assert_agrees, run
+from eval.harness import TESTS, Case, Narrow, array_of, assemble, assert_agrees, run
 
 SOURCES = "".join(file.read_text() for file in sorted((TESTS / "eval" / "cases").glob("*.py")))
 GROUPS = re.findall(r"@cases\ndef (\w+)", SOURCES)
@@ -43,7 +44,7 @@ def test_what_an_ane_takes_or_a_rule_replaces_is_covered(shared_data):
 
 def disturbed(rng, array):
     """Other sizes on some axes, or extreme elements."""
-    array = np.asarray(array, np.int32 if isinstance(array, int | list) else None)
+    array = array_of(array)
     if array.ndim and rng.random() < 0.4:
         shape = [rng.integers(0, 6) if rng.random() < 0.4 else size for size in array.shape]
         return np.resize(array, shape)
@@ -65,14 +66,24 @@ def disturbed_case(rng, case):
         else disturbed(rng, given)
         for name, given in case.inputs.items()
     }
-    return Case(case.op, case.expected, inputs, opset=case.opset, **case.constants)
+    constants = dict(case.constants)
+    numeric = [name for name, value in constants.items() if not isinstance(value, str | Narrow)]
+    if numeric and rng.random() < 0.5:
+        name = rng.choice(numeric)
+        constants[name] = disturbed(rng, constants[name])
+        inputs = case.inputs if rng.random() < 0.5 else inputs
+    return Case(case.op, case.expected, inputs, opset=case.opset, **constants)
 
 
+@pytest.mark.parametrize("milgate", ["asan"], indirect=True)
 @pytest.mark.parametrize("name", GROUPS)
-def test_any_shapes_and_indices_give_a_result_or_a_reason(milgate, groups, tmp_path, name):
+def test_any_shapes_and_numbers_give_a_result_or_a_reason(milgate, groups, tmp_path, name):
     """The sanitizers are the judge. MILGATE_ROUNDS asks for a longer search."""
+    options = "exitcode=99:allocator_may_return_null=1:max_allocation_size_mb=64"
+    frugal = functools.partial(milgate, env={"ASAN_OPTIONS": options})
+    reasons = ("error[mil/", "error[syntax/", "on line 4: ", "out of memory")
     rng = np.random.default_rng(1)
     for turn in range(int(os.environ.get("MILGATE_ROUNDS", "6"))):
         case = disturbed_case(rng, rng.choice(groups[name]))
-        done = run(milgate, tmp_path / str(turn), *assemble([case], is_sized=False))
-        assert done.returncode == 0 or f"milgate: `{case.op}` on line 4: " in done.stderr, case
+        done = run(frugal, tmp_path / str(turn), *assemble([case], is_sized=False))
+        assert done.returncode == 0 or any(reason in done.stderr for reason in reasons), case

@@ -100,9 +100,9 @@ void mil_kernel_attention(mil_step *step) {
     factor query = factor_of(mil_step_operand(step, MIL_ARG_query), true);
     factor key = factor_of(mil_step_operand(step, MIL_ARG_key), true);
     factor value = factor_of(mil_step_operand(step, MIL_ARG_value), false);
+    double scale = 1 / sqrt((double)mil_dim_from_end(&query.tensor->type, 1));
     mil_shape shape;
     mil_shape_of(&shape, &query.tensor->type);
-    double scale = 1 / sqrt((double)shape.dims[shape.rank - 1]);
     int64_t keys = shape.dims[shape.rank - 1] = rows_of(&key);
     mil_datum *weights = mil_step_temporary(step, MIL_FP32, shape.dims, shape.rank);
 
