@@ -1,0 +1,110 @@
+"""examples/qwen3 against transformers.
+
+MILGATE_QWEN3 names another model for these tests: a folder, such as the real one, or `full` for
+random weights at the real size.
+"""
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import milgate
+import numpy as np
+import pytest
+from eval.harness import TESTS, run_oracle
+
+EXAMPLE = TESTS.parent / "examples" / "qwen3"
+sys.path.append(str(EXAMPLE))
+
+from benchmark import QWEN3_0_6B, random_weights  # noqa: E402
+from decoder import CHIPS, Decoder  # noqa: E402
+from qwen3_kernels import Config, build_head, build_layer  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory, worker_id):
+    """A model's folder, and what transformers computes from it in fp32. Workers share them."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared if worker_id == "master" else shared.parent
+    choice, out = os.environ.get("MILGATE_QWEN3", "tiny"), shared / "qwen3.npz"
+    model = [shared / "qwen3", choice] if choice in ("tiny", "full") else [Path(choice)]
+    with open(shared / "qwen3.lock", "w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if not out.exists():
+            run_oracle(TESTS / "qwen3" / "reference.py", out, *model)
+    return {"folder": model[0], **np.load(out)}
+
+
+def generate(*arguments):
+    return subprocess.run(
+        [sys.executable, EXAMPLE / "generate.py", *map(str, arguments)],
+        env={**os.environ, "PYTHONPATH": str(TESTS.parent / "bindings" / "python")},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_logits_agree_over_prefill_and_cached_steps(reference, tmp_path):
+    folder, tokens = reference["folder"], reference["tokens"].tolist()
+    config = Config.read(folder / "config.json")
+    decoder = Decoder(config, milgate.Checkpoint(folder), tmp_path, context=len(tokens))
+    # The tiny model's prompt takes a whole prefill and part of a second, on a cache in use.
+    prompt_length, errors = len(tokens) - len(reference["new"]), []
+    for end in range(prompt_length, len(tokens) + 1):
+        logits, expected = decoder.feed(tokens[decoder.length : end]), reference["logits"][end - 1]
+        errors.append(abs(logits - expected).max() / abs(expected).max())
+    print(f"largest error: {max(errors):.5f} of the largest logit, in {len(errors)} steps")
+    assert len(errors) > 5
+    assert max(errors) < 10 * np.finfo(np.float16).eps
+    with pytest.raises(ValueError, match="the context takes"):
+        decoder.feed([0])
+
+
+def test_the_greedy_text_is_that_of_transformers(reference, tmp_path, optimised):
+    flags = ["--model", reference["folder"], "--tokens", len(reference["new"]), "--context", 64]
+    done = generate(reference["prompt"], *flags, "--kernels", tmp_path / "kept")
+    assert done.stdout == f"{reference['text']}\n", done.stderr
+    device = "Neural Engine" if milgate.runtime.has_ane() else "CPU evaluator"
+    assert f"running on the {device}" in done.stderr
+    assert {file["verdict"] for file in optimised.check(tmp_path / "kept")} == {"pass"}
+
+
+def test_kernels_of_the_real_size_have_no_ane_finding(tmp_path):
+    weights = random_weights()
+    layer = build_layer(tmp_path / "layer", QWEN3_0_6B, weights, 0, context=512)
+    for program in (layer, build_head(tmp_path / "head", QWEN3_0_6B, weights)):
+        for target in (None, *CHIPS):
+            for release in (None, 15, 26, 27):
+                result = program.check(target=target, os=release)
+                assert result.verdict == "pass"
+                assert [found for found in result.diagnostics if found.rule[:4] == "ane/"] == []
+
+
+REAL_CONFIG = {**vars(QWEN3_0_6B), "model_type": "qwen3", "rope_scaling": None}
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"model_type": "llama"}, "describes llama, not qwen3"),
+        ({"rope_scaling": {"rope_type": "yarn"}}, "asks for rope_scaling"),
+        ({"rope_parameters": {"rope_type": "yarn"}}, "asks for rope_scaling"),
+        ({"attention_bias": True}, "asks for attention_bias"),
+    ],
+)
+def test_a_model_that_would_come_out_wrong_is_refused(tmp_path, change, reason):
+    (tmp_path / "config.json").write_text(json.dumps(REAL_CONFIG))
+    assert Config.read(tmp_path / "config.json") == QWEN3_0_6B
+    (tmp_path / "config.json").write_text(json.dumps(REAL_CONFIG | change))
+    with pytest.raises(ValueError, match=reason):
+        Config.read(tmp_path / "config.json")
+
+
+def test_a_mistake_is_one_line(reference):
+    done = generate(reference["prompt"], "--model", reference["folder"], "--context", 4)
+    assert done.returncode == 1
+    assert done.stderr.startswith("error: the prompt has ")
