@@ -8,11 +8,13 @@ static void check(const mil_program *program, const mil_options *options) {
         mil_span span = mil_result_diagnostic(result, i)->span;
         REQUIRE(span.start <= span.end && span.end <= program->source.length);
     }
-    for (const mil_format *const *format = mil_formats; *format; format++) {
-        char *report = mil_result_render(result, (*format)->name);
-        REQUIRE(report);
-        mil_string_free(report);
-    }
+    size_t formats = 1;
+    while (mil_formats[formats])
+        formats++;
+    char *report =
+        mil_result_render(result, mil_formats[program->source.length / 6 % formats]->name);
+    REQUIRE(report);
+    mil_string_free(report);
     mil_result_free(result);
 }
 

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 // call.
 const char *scratch_file(const char *name, const uint8_t *data, size_t size);
 
-// Checks a program and frees it. Every report must render, and every finding lie within the text.
+// Checks a program and frees it. Every finding must lie within the text, and a report must render.
 void check_and_free(mil_program *program, const char *route, const char *targets);
 // Calls `work` with a NUL-terminated copy of the input, in an arena that is then freed.
 void with_copy(const uint8_t *data, size_t size, void (*work)(mil_arena *arena, mil_text bytes));

@@ -112,12 +112,23 @@ static void advise_conversion(mil_diagnostic *diagnostic, const subject *it, con
         mil_help(diagnostic, "`cast` it to %s", dtype);
 }
 
+// From ios17 Apple's compiler has arithmetic of its own that coremltools does not describe, so an
+// op that takes any number may well take the narrow integers of that opset too.
+static bool may_be_narrow_arithmetic(const mil_op *op, const subject *it) {
+    mil_dtype dtype = it->type->dtype;
+    return op->opset >= MIL_IOS17 && mil_dtype_is_integer(dtype) &&
+           (mil_dtype_bits(dtype) == 8 || mil_dtype_bits(dtype) == 16) &&
+           mil_dtype_set_has(it->parameter->dtypes, MIL_INT32) &&
+           mil_dtype_set_has(it->parameter->dtypes, MIL_FP16);
+}
+
 MIL_COLD static void report_dtype(mil_op_checker *checker, const subject *it) {
     const mil_op *op = checker->call.op;
     mil_buffer allowed = {.arena = checker->call.arena};
     mil_print_dtypes(&allowed, it->parameter->dtypes);
     mil_diagnostic *diagnostic =
-        report(checker, &mil_rule_argument_type, mil_severity_of_novelty(op), it,
+        report(checker, &mil_rule_argument_type,
+               may_be_narrow_arithmetic(op, it) ? MIL_WARNING : mil_severity_of_novelty(op), it,
                mil_arena_printf(allowed.arena, "be %s", mil_buffer_string(&allowed)),
                mil_arena_printf(allowed.arena, "is %s", mil_dtype_name(it->type->dtype)));
     for (unsigned opset = op->opset + 1u; opset <= MIL_OPSET_LATEST; opset++) {
@@ -158,13 +169,16 @@ static bool check_type(mil_op_checker *checker, const subject *it, subject settl
     }
     if (parameter->kind != MIL_TYPE_TENSOR)
         return true;
+    subject *first = parameter->variable ? &settled[parameter->variable - 'T'] : NULL;
     if (!mil_dtype_set_has(parameter->dtypes, it->type->dtype)) {
-        report_dtype(checker, it);
-        return false;
+        bool may_be_right = may_be_narrow_arithmetic(checker->call.op, it);
+        if (!may_be_right || !first || !first->type)
+            report_dtype(checker, it);
+        if (!may_be_right)
+            return false;
     }
-    if (!parameter->variable)
+    if (!first)
         return true;
-    subject *first = &settled[parameter->variable - 'T'];
     if (!first->type)
         *first = *it;
     if (first->type->dtype != it->type->dtype)

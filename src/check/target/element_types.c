@@ -58,8 +58,8 @@ static const mil_target_rule rule_int_arithmetic = {
         .severity = MIL_WARNING,
         .summary = "arithmetic on 8-bit and 16-bit integers may be refused",
         .reason = "These types can be ports, and can be cast to and from fp16, but the only sum "
-                  "on record failed. Up to ios18 the signatures rule it out, and it is "
-                  "`mil/argument-type`.",
+                  "on record failed. Before ios17 the signatures rule it out, and it is a "
+                  "`mil/argument-type` error.",
         .evidence = "An int8 `add` fails in " ANE_STACK_M5 ". The casts pass in " COPY_ANE ".",
         // clang-format off
         .bad = "func main<ios26>(" OF("int8") " x) {\n"

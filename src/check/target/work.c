@@ -14,11 +14,13 @@ static mil_stand_ins stand_ins_from(const mil_type *type, const mil_input_shape 
 }
 
 mil_stand_ins mil_stand_ins_for(const mil_function *function) {
-    const mil_input_shapes *defaults = function->flexible ? &function->flexible->defaults : NULL;
+    if (!function->flexible || !function->input_count)
+        return (mil_stand_ins){0};
+    const mil_input_shapes *defaults = &function->flexible->defaults;
     const mil_variable *input = function->inputs, *end = input + function->input_count;
     while (input < end && !mil_has_unknown_size(input))
         input++;
-    for (uint32_t i = 0; defaults && input < end && i < defaults->count; i++)
+    for (uint32_t i = 0; input < end && i < defaults->count; i++)
         if (defaults->items[i].input == input->name)
             return stand_ins_from(mil_port_tensor(input->type), &defaults->items[i]);
     return (mil_stand_ins){0};
