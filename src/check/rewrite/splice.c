@@ -38,12 +38,15 @@ mil_term mil_emit_reshape(mil_sketch *sketch, mil_term x, const mil_shape *shape
                     mil_sketch_ints(sketch, shape->dims, shape->rank), x.text);
 }
 
+static bool leads_to(const mil_run *run, mil_term source, int64_t first) {
+    return run->source.text == source.text && run->first + run->count == first;
+}
+
 void mil_splice_add(mil_splice *splice, mil_term source, int64_t first, int64_t count) {
-    mil_run *last = splice->runs.count ? &MIL_LAST(splice->runs) : NULL;
     if (count <= 0 || !mil_sketch_spend(splice->sketch, 1))
         return;
-    if (last && last->source.text == source.text && last->first + last->count == first)
-        last->count += count;
+    if (splice->runs.count && leads_to(&MIL_LAST(splice->runs), source, first))
+        MIL_LAST(splice->runs).count += count;
     else if (splice->runs.count < MAX_RUNS)
         MIL_PUSH(splice->sketch->arena, splice->runs, (mil_run){source, first, count});
     else
