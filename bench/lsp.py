@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import inputs
+import models
 
 ROUNDS = 100
 SIZE = 10**6
@@ -36,8 +37,8 @@ class Server:
 
 def report(what: str, seconds: list[float]) -> None:
     seconds.sort()
-    median, slow = (1000 * seconds[int(share * len(seconds))] for share in (0.5, 0.95))
-    print(f"{what:<52} {median:6.1f} ms {slow:6.1f} ms")
+    times = (1000 * seconds[int(share * len(seconds))] for share in (0, 0.5, 0.95))
+    print(f"{what:<52}", *(f"{took:6.1f} ms" for took in times))
 
 
 def type_into(server: Server, uri: str, text: str, what: str) -> None:
@@ -68,11 +69,13 @@ def type_into(server: Server, uri: str, text: str, what: str) -> None:
 def main(milgate: str) -> None:
     clean = inputs.made_encoder(round(SIZE * 100 / len(inputs.made_encoder(100))))
     faulty = re.sub(r"add\((x = \w+), y = \w+", r"softplus(\1", clean)
-    print(f"{f'Language server, {len(clean) / 1e6:.2f} MB':<52} {'median':>9} {'95th':>9}")
+    title = f"Language server, {len(clean) / 1e6:.2f} MB"
+    print(f"{title:<52} {'fastest':>9} {'median':>9} {'95th':>9}")
     server = Server(milgate)
     server.exchange("initialize", {"capabilities": {}}, id=0)
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / ".milgaterc").write_text("target = m3\n")
+        models.write_weights(Path(folder) / "weights" / "weight.bin", clean)
         uri = (Path(folder) / "model.mil").as_uri()
         type_into(server, uri, clean, "an encoder")
         type_into(server, uri, faulty, f"{faulty.count('softplus')} findings with rewrites")
