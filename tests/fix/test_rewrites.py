@@ -52,6 +52,7 @@ def test_the_result_passes_the_gate(milgate, name):
     after = mend(milgate, before, *flags)
     assert rules[0] not in {d["rule"] for d in milgate.findings(after, *flags)}
     assert mend(milgate, after, *flags) == after
+    assert not re.search(r"\((begin|shape|axes) = tensor<", after)
 
 
 @pytest.mark.parametrize("name", MAKERS)

@@ -96,15 +96,15 @@ void mil_rewrite_band_part(mil_sketch *sketch) {
         for (int64_t column = 0; column < shape.dims[1]; column++) {
             bool is_kept =
                 (lower < 0 || row - column <= lower) && (upper < 0 || column - row <= upper);
-            mil_put(&mask, column ? ", " : row ? "], [" : "");
+            mil_put(&mask, column ? ", " : row ? "], [" : "[[");
             mil_put(&mask, is_kept ? "true" : "false");
         }
     }
-    mil_term result =
-        mil_emit(sketch, x.type, "select(a = %s, b = %s, cond = %s([[%s]]))", x.text,
-                 mil_sketch_scalar(sketch, x.type->dtype, 0),
-                 mil_sketch_type_text(sketch, mil_sketch_type(sketch, MIL_BOOL, &shape)),
-                 mil_buffer_string(&mask));
+    mil_put(&mask, "]]");
+    const char *band = mil_emit_constant(sketch, mil_sketch_type(sketch, MIL_BOOL, &shape),
+                                         mil_buffer_string(&mask));
+    mil_term result = mil_emit(sketch, x.type, "select(a = %s, b = %s, cond = %s)", x.text,
+                               mil_sketch_scalar(sketch, x.type->dtype, 0), band);
     mil_sketch_finish(sketch, result, "writes it as `select` with a constant mask");
 }
 

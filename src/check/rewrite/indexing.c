@@ -301,7 +301,7 @@ void mil_rewrite_reverse_sequence(mil_sketch *sketch) {
         if (length > 1) {
             mil_term head = mil_emit_slice(sketch, row, axis, 0, length);
             head = mil_emit(sketch, head.type, "reverse(axes = %s, x = %s)",
-                            mil_sketch_ints(sketch, &(int64_t){axis}, 1), head.text);
+                            mil_emit_ints(sketch, &(int64_t){axis}, 1), head.text);
             mil_splice sequence = {sketch, axis};
             mil_splice_add(&sequence, head, 0, length);
             mil_splice_add(&sequence, row, length, size - length);

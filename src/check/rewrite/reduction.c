@@ -30,7 +30,7 @@ static mil_term shift_in_zero(mil_sketch *sketch, mil_term x, uint32_t axis, boo
                                "pad(constant_val = %s, mode = %s(\"constant\"), pad = %s, x = %s)",
                                mil_sketch_scalar(sketch, x.type->dtype, 0),
                                mil_sketch_type_text(sketch, &(mil_type){.dtype = MIL_STRING}),
-                               mil_sketch_ints(sketch, pad, 2 * x.type->rank), x.text);
+                               mil_emit_ints(sketch, pad, 2 * x.type->rank), x.text);
     return mil_emit_slice(sketch, padded, axis, backward, size);
 }
 
@@ -96,7 +96,7 @@ static mil_term reduce(mil_sketch *sketch, const char *op, mil_term x, const mil
         shape.dims[axes->items[i]] = 1;
     return mil_emit(sketch, mil_sketch_type(sketch, x.type->dtype, &shape),
                     "%s(axes = %s, keep_dims = %s, x = %s)", op,
-                    mil_sketch_ints(sketch, axes->items, axes->count),
+                    mil_emit_ints(sketch, axes->items, axes->count),
                     mil_sketch_scalar(sketch, MIL_BOOL, true), x.text);
 }
 
@@ -121,7 +121,7 @@ void mil_rewrite_log_sum_exp(mil_sketch *sketch) {
     const mil_type *type = sketch->call->results.items[0];
     if (type->rank < x.type->rank)
         y = mil_emit(sketch, type, "squeeze(axes = %s, x = %s)",
-                     mil_sketch_ints(sketch, axes.items, axes.count), y.text);
+                     mil_emit_ints(sketch, axes.items, axes.count), y.text);
     mil_sketch_finish(sketch, y, "writes the stable form");
 }
 

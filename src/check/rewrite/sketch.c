@@ -71,18 +71,6 @@ const char *mil_sketch_scalar(mil_sketch *sketch, mil_dtype dtype, double number
     return mil_buffer_string(&out);
 }
 
-const char *mil_sketch_ints(mil_sketch *sketch, const int64_t *numbers, size_t count) {
-    mil_buffer out = {.arena = sketch->arena};
-    mil_putf(&out, "tensor<int32, [%zu]>([", count);
-    for (size_t i = 0; i < count; i++) {
-        mil_put(&out, i ? ", " : "");
-        mil_put_int(&out, numbers[i]);
-        sketch->failed |= numbers[i] > INT32_MAX;
-    }
-    mil_put(&out, "])");
-    return mil_buffer_string(&out);
-}
-
 mil_term mil_emit(mil_sketch *sketch, const mil_type *type, const char *format, ...) {
     if (sketch->failed)
         return (mil_term){"", type};
@@ -94,6 +82,26 @@ mil_term mil_emit(mil_sketch *sketch, const mil_type *type, const char *format, 
     MIL_PUSH(sketch->arena, sketch->steps, (mil_step){result, call});
     mil_sketch_spend(sketch, strlen(call) + 2 * strlen(result.text));
     return result;
+}
+
+const char *mil_emit_constant(mil_sketch *sketch, const mil_type *type, const char *literal) {
+    mil_term constant =
+        mil_emit(sketch, type, "%s(%s)", mil_sketch_type_text(sketch, type), literal);
+    if (!sketch->failed)
+        MIL_LAST(sketch->steps).is_constant = true;
+    return constant.text;
+}
+
+const char *mil_emit_ints(mil_sketch *sketch, const int64_t *numbers, size_t count) {
+    mil_buffer list = {.arena = sketch->arena};
+    for (size_t i = 0; i < count; i++) {
+        mil_put(&list, i ? ", " : "[");
+        mil_put_int(&list, numbers[i]);
+        sketch->failed |= numbers[i] > INT32_MAX;
+    }
+    mil_put_char(&list, ']');
+    const mil_type *type = mil_sketch_type(sketch, MIL_INT32, &(mil_shape){1, {(int64_t)count}});
+    return mil_emit_constant(sketch, type, mil_buffer_string(&list));
 }
 
 mil_term mil_emit_unary(mil_sketch *sketch, const char *op, mil_term x) {
@@ -149,6 +157,22 @@ const char *mil_sketch_comments(mil_sketch *sketch, mil_span span, uint32_t stat
     return mil_buffer_string(&out);
 }
 
+// It has a `name` attribute if the op has one.
+static void put_step(mil_buffer *out, const mil_sketch *sketch, const mil_step *step) {
+    unsigned version = sketch->shop->program->minor_version;
+    bool is_labelled = mil_attribute_named(sketch->op->attributes, "name");
+    mil_print_type(out, step->result.type, version);
+    mil_putf(out, " %s = %s", step->result.text, step->is_constant ? "const()" : step->call);
+    if (is_labelled) {
+        mil_put(out, "[name = ");
+        mil_print_type(out, &(mil_type){.dtype = MIL_STRING}, version);
+        mil_putf(out, "(\"%s\")", step->result.text);
+    }
+    if (step->is_constant)
+        mil_putf(out, "%sval = %s", is_labelled ? ", " : "[", step->call);
+    mil_put(out, is_labelled || step->is_constant ? "];" : ";");
+}
+
 void mil_sketch_finish(mil_sketch *sketch, mil_term result, const char *summary) {
     const mil_op *op = sketch->op;
     if (!sketch->steps.count || MIL_LAST(sketch->steps).result.text != result.text)
@@ -157,17 +181,11 @@ void mil_sketch_finish(mil_sketch *sketch, mil_term result, const char *summary)
         return;
     mil_span call = {op->name_start, op->arguments_end + 1};
     const char *gap = gap_before(sketch, op->span.start);
-    const char *string = mil_sketch_type_text(sketch, &(mil_type){.dtype = MIL_STRING});
-    bool is_labelled = mil_attribute_named(op->attributes, "name");
     mil_buffer ahead = {.arena = sketch->arena};
     mil_put(&ahead, mil_sketch_comments(sketch, call, op->span.start));
     for (size_t i = 0; i + 1 < sketch->steps.count; i++) {
-        const mil_step *step = &sketch->steps.items[i];
-        mil_print_type(&ahead, step->result.type, sketch->shop->program->minor_version);
-        mil_putf(&ahead, " %s = %s", step->result.text, step->call);
-        if (is_labelled)
-            mil_putf(&ahead, "[name = %s(\"%s\")]", string, step->result.text);
-        mil_putf(&ahead, ";%s", gap);
+        put_step(&ahead, sketch, &sketch->steps.items[i]);
+        mil_put(&ahead, gap);
     }
     if (ahead.length)
         mil_sketch_edit(sketch, (mil_span){op->span.start, op->span.start}, "%s",

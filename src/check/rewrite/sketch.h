@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     mil_term result;
-    const char *call;
+    const char *call; // or the value of a constant
+    bool is_constant;
 } mil_step;
 
 // Shared by the rewrites of one check.
@@ -53,9 +54,13 @@ mil_term mil_term_of(mil_sketch *sketch, const mil_operand *operand);
 mil_term mil_sketch_argument(mil_sketch *sketch, mil_parameter_name name);
 const mil_type *mil_sketch_type(mil_sketch *sketch, mil_dtype dtype, const mil_shape *shape);
 const char *mil_sketch_type_text(mil_sketch *sketch, const mil_type *type);
-// Typed literals.
+// A typed literal.
 const char *mil_sketch_scalar(mil_sketch *sketch, mil_dtype dtype, double number);
-const char *mil_sketch_ints(mil_sketch *sketch, const int64_t *numbers, size_t count);
+
+// These two add a `const`, and give its name: the ANE's compiler is recorded to take a scalar
+// written in place, but not a tensor.
+const char *mil_emit_constant(mil_sketch *sketch, const mil_type *type, const char *literal);
+const char *mil_emit_ints(mil_sketch *sketch, const int64_t *numbers, size_t count);
 
 // Adds a statement. The format gives its call: "relu(x = %s)".
 mil_term mil_emit(mil_sketch *sketch, const mil_type *type, const char *format, ...)

@@ -18,9 +18,9 @@ mil_term mil_emit_slice(mil_sketch *sketch, mil_term x, uint32_t axis, int64_t f
     const mil_type *type = resized(sketch, x.type, axis, count);
     int64_t begin[MIL_MAX_RANK] = {0};
     begin[axis] = first;
-    return mil_emit(sketch, type, "slice_by_size(begin = %s, size = %s, x = %s)",
-                    mil_sketch_ints(sketch, begin, type->rank),
-                    mil_sketch_ints(sketch, type->dims, type->rank), x.text);
+    const char *start = mil_emit_ints(sketch, begin, type->rank);
+    return mil_emit(sketch, type, "slice_by_size(begin = %s, size = %s, x = %s)", start,
+                    mil_emit_ints(sketch, type->dims, type->rank), x.text);
 }
 
 mil_term mil_emit_reshape(mil_sketch *sketch, mil_term x, const mil_shape *shape) {
@@ -35,7 +35,7 @@ mil_term mil_emit_reshape(mil_sketch *sketch, mil_term x, const mil_shape *shape
         unknown += shape->dims[i] < 0;
     sketch->failed |= unknown > 1;
     return mil_emit(sketch, type, "reshape(shape = %s, x = %s)",
-                    mil_sketch_ints(sketch, shape->dims, shape->rank), x.text);
+                    mil_emit_ints(sketch, shape->dims, shape->rank), x.text);
 }
 
 static bool leads_to(const mil_run *run, mil_term source, int64_t first) {
