@@ -98,6 +98,14 @@ def test_rewrites_beyond_the_budget_of_one_check_follow_in_later_rounds(milgate)
     assert "sinh(" not in mend(milgate, text)
 
 
+def test_rewrites_that_are_too_large_do_not_crowd_out_later_ones(milgate):
+    large = Case("band_part", {"x": np.zeros((300, 300), np.float16)}, (300, 300))
+    large.constants = {"lower": -1, "upper": 0}
+    last = MAKERS["softplus"](np.random.default_rng(0)).function("last")
+    findings = milgate.findings(program(*(large.function(f"f{i}") for i in range(40)), last))
+    assert [d["rule"] for d in findings if "fix" in d] == ["numeric/softplus"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_returned_input_goes_through_identity(milgate, evaluate, seed):
     rng = np.random.default_rng(seed)

@@ -9,7 +9,8 @@
 #include "ops/query.h"
 #include "parser/rules.h"
 
-// Findings beyond it get their rewrites once the earlier ones are applied.
+// It keeps a plain check fast. Findings beyond it get their rewrites once the earlier ones are
+// applied.
 enum { REWRITE_BUDGET = 256 << 10 };
 
 typedef struct {
@@ -93,7 +94,9 @@ static void try_recipe(mil_checker *checker, const recipe *r, mil_sketch sketch,
     sketch.call = &ops.call;
     if (!sketch.op || can_rewrite(&ops, sketch.op))
         r->rewrite(&sketch);
-    if (sketch.summary && !sketch.failed)
+    bool is_finished = sketch.summary && !sketch.failed;
+    *(is_finished ? &sketch.shop->spent : &sketch.shop->wasted) += sketch.spent;
+    if (is_finished)
         adopt(finding, &sketch);
     mil_arena_free(arena);
 }
@@ -106,7 +109,8 @@ static void attach(mil_checker *checker, mil_workshop *shop, mil_diagnostic *fin
         mil_settle_bare_literal(program, op, finding);
     } else if (op && finding->rule == &mil_rule_syntax_literal) {
         mil_nest_flat_list(program, op, finding);
-    } else if (function && !function->broken && !finding->edits.count && shop->budget) {
+    } else if (function && !function->broken && !finding->edits.count &&
+               shop->spent < REWRITE_BUDGET) {
         const recipe *r = recipe_for(finding, op);
         if (r && is_available(checker, r->needs))
             try_recipe(
@@ -137,7 +141,7 @@ void mil_attach_fixes(mil_checker *checker) {
     mil_diagnostics *list = checker->diagnostics;
     if (checker->program->origin != MIL_FROM_TEXT || !list->kept.count)
         return;
-    mil_workshop shop = {checker->program, {.arena = checker->scratch}, REWRITE_BUDGET};
+    mil_workshop shop = {checker->program, {.arena = checker->scratch}};
     bool wants_crlf = has_crlf(&checker->program->source);
     for (size_t i = 0; i < list->kept.count; i++) {
         mil_diagnostic *finding = list->kept.items[i];

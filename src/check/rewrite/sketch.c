@@ -3,17 +3,20 @@
 #include "ast/printer.h"
 #include "lexer/lexer.h"
 
-enum { MAX_SKETCH_COST = 128 << 10, MAX_INDENT = 128 };
+enum {
+    MAX_COST = 128 << 10,
+    // Once this much has gone on sketches that came to nothing, only small ones are tried.
+    MAX_WASTE = 1 << 20,
+    MAX_SMALL_COST = 4 << 10,
+    MAX_INDENT = 128,
+};
 
 bool mil_sketch_spend(mil_sketch *sketch, size_t cost) {
-    if (cost > MAX_SKETCH_COST - sketch->spent || cost > sketch->shop->budget) {
+    size_t most = sketch->shop->wasted < MAX_WASTE ? MAX_COST : MAX_SMALL_COST;
+    if (cost > most - sketch->spent)
         sketch->failed = true;
-        if (cost <= MAX_SKETCH_COST - sketch->spent)
-            sketch->shop->budget = 0;
-    } else {
+    else
         sketch->spent += cost;
-        sketch->shop->budget -= cost;
-    }
     return !sketch->failed;
 }
 

@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     const mil_program *program;
     mil_symbols names; // those given out
-    size_t budget;     // of bytes written and elements read, which keeps a plain check fast
+    // Bytes written and elements read, for rewrites that were and were not finished.
+    size_t spent, wasted;
 } mil_workshop;
 
 typedef struct {

@@ -64,7 +64,7 @@ mil_term mil_splice_emit(mil_splice *splice, mil_term like) {
         piece = mil_emit_slice(sketch, run->source, splice->axis, run->first, run->count);
         mil_putf(&values, i ? ", %s" : "%s", piece.text);
         size = mil_dim_add(size, run->count);
-        sketch->failed |= values.length > sketch->shop->budget;
+        mil_sketch_spend(sketch, strlen(piece.text));
     }
     if (sketch->failed || splice->runs.count == 1)
         return sketch->failed ? like : piece;
