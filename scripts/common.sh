@@ -55,11 +55,24 @@ need_build_tools() {
     need "${build_tools[@]}"
 }
 
+# The tests' pinned packages need Python 3.11 or later; macOS's own is older.
+recent_python() {
+    local name
+    for name in python3 python3.12 python3.11 python3.13; do
+        if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$name"
+            return
+        fi
+    done
+    say "the tests need Python 3.11 or later"
+    return 1
+}
+
 # need_python REQUIREMENTS_FILE...: installs them into $venv, once for each content.
 need_python() {
     local file stamp flags=() stamps=() names=()
     need python3-venv:python@3.12
-    [[ -x $venv/bin/pip ]] || "$(command -v python3.12 || command -v python3)" -m venv "$venv"
+    [[ -x $venv/bin/pip ]] || "$(recent_python)" -m venv "$venv"
     for file in "$@"; do
         stamp=$venv/installed-$(cksum <"$file" | tr ' ' -)
         [[ -e $stamp ]] || { flags+=(-r "$file") && stamps+=("$stamp") && names+=("${file#"$root"/}"); }
