@@ -77,11 +77,37 @@ void mil_lsp_highlights(mil_request *request) {
     mil_json_end_array(request->result);
 }
 
+// Whether the name is written as an operand where the tree does not have it: in a statement with a
+// fault, or ahead of its definition.
+static bool has_stray_use(mil_arena *arena, const mil_program *program, const subject *s) {
+    if (!s->variable || !mil_diagnostics_count(&program->diagnostics, MIL_ERROR, ""))
+        return false;
+    mil_span whole = s->function->span;
+    bool *is_known = MIL_NEW(arena, bool, (size_t)program->source.length + 1);
+    for (size_t i = 0; i < s->all.count; i++)
+        is_known[s->all.items[i].span.start] =
+            s->all.items[i].variable->type || s->all.items[i].variable == s->variable;
+    mil_lexer lexer = mil_lexer_at(&program->source, whole.start, program->minor_version);
+    for (mil_token next, token = mil_lex_code(&lexer); token.span.end < whole.end; token = next) {
+        if ((next = mil_lex_code(&lexer)).kind == MIL_TOKEN_END)
+            break;
+        if (!is_known[token.span.start] && next.kind != MIL_TOKEN_EQUALS &&
+            next.kind != MIL_TOKEN_LPAREN && next.kind != MIL_TOKEN_LANGLE &&
+            mil_text_equal(mil_source_slice(&program->source, token.span),
+                           mil_symbol_text(s->variable->name)))
+            return true;
+    }
+    return false;
+}
+
 static bool find_renamable(mil_request *request, subject *s) {
     bool is_found = find_subject(request, s);
     if (s->function && s->function->broken && !mil_program_is_whole(request->document->program))
         mil_refuse(request, MIL_LSP_REQUEST_FAILED,
                    "mend the syntax errors first: they may hide uses of the name");
+    else if (is_found && has_stray_use(request->arena, request->document->program, s))
+        mil_refuse(request, MIL_LSP_REQUEST_FAILED,
+                   "mend the errors first: one of them hides a use of the name");
     return is_found && !request->error;
 }
 

@@ -161,6 +161,42 @@ def test_a_file_without_fixes_is_not_written(milgate, tmp_path):
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
 
 
+@pytest.mark.parametrize("comment", ["/* why */", "// why\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        program(f"{ROW} y = mb.@relu(x = x);"),
+        program("tensor<fp16, [1, @31]> y = relu(x = x);"),
+        program(f"{ROW} y = reshape(shape = [1, @32], x = x);"),
+        program("fp16 y = const(val = @fp16(1));"),
+        program("tensor<fp16, [2]> y = const()[val = tensor<fp16, [2]>([fp16(@1), fp16(2)])];"),
+        program(f"{ROW} y = read_state(input = s);", inputs=f"state<@{ROW}> s"),
+    ],
+    ids=["prefix", "shape", "list", "attribute", "element", "state"],
+)
+def test_a_comment_within_what_is_replaced_stays(milgate, text, comment):
+    done = milgate("check", *ALL, "-", stdin=text.replace("@", comment))
+    assert "fixed 1 finding" in done.stderr
+    assert (done.returncode, done.stdout.count(comment)) == (0, 1)
+
+
+def test_a_reserved_name_becomes_one_that_later_statements_leave_free(milgate):
+    def text(name):
+        return program(
+            f"{ROW} {name} = relu(x = x);",
+            f"{ROW} list_0 = abs(x = x);",
+            f"{ROW} y = add(x = {name}, y = list_0);",
+        )
+
+    assert fixed(milgate, text("list")) == text("list_1")
+
+
+def test_renaming_a_truth_value_is_a_guess(milgate):
+    text = program("bool true = const()[val = bool(false)];", "bool y = identity(x = true);")
+    assert fixed(milgate, text) == text
+    assert fixed(milgate, text, "--unsafe-fixes") == text.replace("true", "true_0")
+
+
 def test_a_rewrite_keeps_comments_layout_and_line_ends(milgate):
     text = program(
         "// before",

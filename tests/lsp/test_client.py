@@ -330,6 +330,28 @@ def test_rename_refuses_while_a_syntax_error_may_hide_a_use(editor):
         editor.here("rename", new_name="b")
 
 
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["a| = abs(x = x)", "y = relu(a)"],
+        ["a| = abs(x = x)", "y = concat(values = [a, a])"],
+        ["y = relu(x = a)", "a| = abs(x = x)"],
+    ],
+)
+def test_rename_leaves_no_use_behind(editor, statements):
+    editor.open(program(*(f"{ROW} {statement};" for statement in statements)))
+    with pytest.raises(JsonRpcException, match="hides a use"):
+        editor.here("rename", new_name="b")
+
+
+def test_rename_works_beside_an_error_that_hides_nothing(editor):
+    def text(name, cursor=""):
+        return program(f"{ROW} {name}{cursor} = abs(x = x);", f"{ROW} y = add(x = {name}, y = 2);")
+
+    editor.open(text("abs", "|"))
+    assert editor.edited(editor.here("rename", new_name="b")) == text("b")
+
+
 def test_symbols(editor):
     open_scopes(editor)
     first, second = editor.at("documentSymbol")

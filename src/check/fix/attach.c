@@ -1,7 +1,9 @@
 // The last pass of a check: gives findings the fixes that need more than their own rule knows.
 #include "check/checker.h"
 #include "check/fix/bare_literal.h"
+#include "check/fix/comments.h"
 #include "check/fix/flat_list.h"
+#include "check/fix/reserved_name.h"
 #include "check/op_checker.h"
 #include "check/rewrite/rewrites.h"
 #include "check/target/op_support.h"
@@ -101,23 +103,30 @@ static void try_recipe(mil_checker *checker, const recipe *r, mil_sketch sketch,
     mil_arena_free(arena);
 }
 
+static void settle(const mil_program *program, const mil_op *op, mil_diagnostic *finding) {
+    if (op && finding->rule == &mil_rule_syntax_bare_literal)
+        mil_settle_bare_literal(program, op, finding);
+    else if (op && finding->rule == &mil_rule_syntax_literal)
+        mil_nest_flat_list(program, op, finding);
+    else if (finding->rule == &mil_rule_syntax_reserved_name && finding->edits.count)
+        mil_settle_reserved_name(program, finding);
+    for (size_t i = 0; i < finding->edits.count; i++)
+        mil_keep_comments(finding->list->arena, program, &finding->edits.items[i]);
+}
+
 static void attach(mil_checker *checker, mil_workshop *shop, mil_diagnostic *finding) {
     const mil_program *program = checker->program;
     const mil_function *function = mil_function_at(program, finding->span.start);
     const mil_op *op = function ? mil_op_at(function, finding->span.start) : NULL;
-    if (op && finding->rule == &mil_rule_syntax_bare_literal) {
-        mil_settle_bare_literal(program, op, finding);
-    } else if (op && finding->rule == &mil_rule_syntax_literal) {
-        mil_nest_flat_list(program, op, finding);
-    } else if (function && !function->broken && !finding->edits.count &&
-               shop->spent < REWRITE_BUDGET) {
-        const recipe *r = recipe_for(finding, op);
-        if (r && is_available(checker, r->needs))
-            try_recipe(
-                checker, r,
-                (mil_sketch){.shop = shop, .function = function, .op = op, .place = finding->span},
-                finding);
-    }
+    settle(program, op, finding);
+    if (!function || function->broken || finding->edits.count || shop->spent >= REWRITE_BUDGET)
+        return;
+    const recipe *r = recipe_for(finding, op);
+    if (r && is_available(checker, r->needs))
+        try_recipe(
+            checker, r,
+            (mil_sketch){.shop = shop, .function = function, .op = op, .place = finding->span},
+            finding);
 }
 
 static void use_crlf(mil_arena *arena, mil_edit *edit) {

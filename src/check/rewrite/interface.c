@@ -88,7 +88,8 @@ static void add_ports(mil_sketch *sketch, const mil_block *block, const char **l
         const mil_variable *state = &function->inputs[i];
         if (!is_state(state) || !mil_sketch_spend(sketch, state->name->length))
             continue;
-        mil_sketch_edit(sketch, state->type_span, "%s",
+        mil_sketch_edit(sketch, state->type_span, "%s%s",
+                        mil_sketch_comments(sketch, state->type_span, function->span.start),
                         mil_sketch_type_text(sketch, state->type->members[0]));
         const char *output = latest[state->index];
         if (!output)

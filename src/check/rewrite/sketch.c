@@ -1,6 +1,7 @@
 #include "check/rewrite/sketch.h"
 
 #include "ast/printer.h"
+#include "check/fix/comments.h"
 #include "lexer/lexer.h"
 
 enum {
@@ -8,7 +9,6 @@ enum {
     // Once this much has gone on sketches that came to nothing, only small ones are tried.
     MAX_WASTE = 1 << 20,
     MAX_SMALL_COST = 4 << 10,
-    MAX_INDENT = 128,
 };
 
 bool mil_sketch_spend(mil_sketch *sketch, size_t cost) {
@@ -132,11 +132,7 @@ mil_term mil_emit_matmul(mil_sketch *sketch, const mil_type *type, mil_term x, b
 }
 
 mil_text mil_sketch_indent(const mil_sketch *sketch, uint32_t offset) {
-    const mil_source *source = &sketch->shop->program->source;
-    uint32_t start = mil_source_line(source, offset, MAX_INDENT).start, end = start;
-    while (end < offset && (source->text[end] == ' ' || source->text[end] == '\t'))
-        end++;
-    return mil_source_slice(source, (mil_span){start, end});
+    return mil_indent_at(&sketch->shop->program->source, offset);
 }
 
 static const char *gap_before(mil_sketch *sketch, uint32_t statement) {
