@@ -180,6 +180,13 @@ def test_a_comment_within_what_is_replaced_stays(milgate, text, comment):
     assert (done.returncode, done.stdout.count(comment)) == (0, 1)
 
 
+def test_a_fix_that_copies_one_comment_keeps_the_other_too(milgate):
+    text = program(f"{ROW} y = reshape(shape = (/* rows */ 1, /* columns */ 32), x = x);")
+    result = fixed(milgate, text, "--unsafe-fixes")
+    assert "tensor<int32, [2]>" in result
+    assert (result.count("/* rows */"), result.count("/* columns */")) == (1, 1)
+
+
 def test_a_reserved_name_becomes_one_that_later_statements_leave_free(milgate):
     def text(name):
         return program(
