@@ -9,6 +9,13 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC milgate_settings milgate_static ${CMOCKA_LIBRARY})
 
+# Needs the --wrap of GNU ld, which Apple's linker lacks.
+if(NOT APPLE)
+  add_library(failing_memory OBJECT support/failing/memory.c)
+  target_link_libraries(failing_memory PRIVATE test_support)
+  target_link_options(failing_memory INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+endif()
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)

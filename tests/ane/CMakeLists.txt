@@ -37,8 +37,7 @@ target_link_libraries(milgate_with_standin PRIVATE milgate_settings milgate_stat
 add_dependencies(milgate_with_standin milgate)
 
 add_executable(standin_test standin_test.c)
-target_link_libraries(standin_test PRIVATE test_support)
-target_link_options(standin_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_libraries(standin_test PRIVATE test_support failing_memory)
 add_test(NAME standin_test COMMAND standin_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 foreach(target ane_test run_on_ane milgate_with_standin standin_test)

@@ -1,35 +1,12 @@
 // What only the stand-in can show: its counts, its ceiling, and Apple's real attributes.
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names of wrapped functions
 #include "ane/attributes.h"
 #include "ane/foundation.h"
 #include "ane/library.h"
 #include "model/path.h"
 #include "models.h"
+#include "support/failing/memory.h"
 
 enum { CEILING = 127 };
-
-static long allocations_left = -1; // negative for no limit
-
-static bool may_allocate(void) {
-    return allocations_left < 0 || (allocations_left && allocations_left--);
-}
-
-void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size), *__wrap_realloc(void *block, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    return may_allocate() ? __real_malloc(size) : NULL;
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return may_allocate() ? __real_calloc(count, size) : NULL;
-}
-
-void *__wrap_realloc(void *block, size_t size) {
-    return may_allocate() ? __real_realloc(block, size) : NULL;
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 static void import(mil_arena *arena, const char *name, void *pointer) {
     assert_true(mil_import_from(MIL_LIBRARY_NEURAL_ENGINE, &(mil_import){name, pointer}, 1,
@@ -89,11 +66,12 @@ static void failed_allocations_leave_nothing(void **state) {
     int descriptors = open_descriptors();
     for (mil_ane_status status = MIL_ANE_NO_RESOURCE; status; limit++) {
         subject made = checked(2, "y");
-        allocations_left = limit;
+        failure_lasts = true;
+        allocations_until_failure = limit;
         status = go_through(&made, 2);
         assert_string_equal(mil_ane_error(made.model), status ? "out of memory" : "");
         release(&made);
-        allocations_left = -1;
+        allocations_until_failure = -1;
     }
     assert_true(limit > 10);
     assert_int_equal(live_things(*state), before);

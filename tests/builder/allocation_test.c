@@ -1,24 +1,12 @@
 // Fails each of a build's allocations in turn. It must end in the right program or in "out of
 // memory"; the sanitizers see to crashes and leaks.
+#include "support/failing/memory.h"
 #include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <milgate/builder.h>
-
-static long countdown = -1;
-
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-#define FAIL_IN_TURN(function, parameters, arguments)                                              \
-    void *__real_##function parameters, *__wrap_##function parameters;                             \
-    void *__wrap_##function parameters {                                                           \
-        return countdown >= 0 && !countdown-- ? NULL : __real_##function arguments;                \
-    }
-FAIL_IN_TURN(malloc, (size_t size), (size))
-FAIL_IN_TURN(calloc, (size_t count, size_t size), (count, size))
-FAIL_IN_TURN(realloc, (void *block, size_t size), (block, size))
-// NOLINTEND(bugprone-reserved-identifier)
 
 static mil_program *build(const char *folder) {
     mil_builder *b = mil_builder_new(folder);
@@ -45,10 +33,10 @@ static void a_build_survives(void **state) {
     assert_non_null(right);
     long failures = 0;
     for (bool has_failed = true; has_failed; failures += has_failed) {
-        countdown = failures;
+        allocations_until_failure = failures;
         mil_program *program = build("built");
-        has_failed = countdown < 0;
-        countdown = -1;
+        has_failed = allocations_until_failure < 0;
+        allocations_until_failure = -1;
         char *text = text_of(program);
         assert_true(text ? strcmp(text, right) == 0 : has_failed);
         mil_string_free(text);

@@ -2,10 +2,8 @@ if(APPLE)
   return()
 endif()
 
-# Needs the --wrap of GNU ld, which Apple's linker lacks.
 add_executable(eval_allocation_test allocation_test.c)
-target_link_libraries(eval_allocation_test PRIVATE test_support)
-target_link_options(eval_allocation_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_libraries(eval_allocation_test PRIVATE test_support failing_memory)
 add_test(NAME eval_allocation_test COMMAND eval_allocation_test)
 
 # The library with the stand-in behind it, for the Python module's way to the Neural Engine.

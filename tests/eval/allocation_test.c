@@ -1,21 +1,9 @@
 // Fails each allocation in turn. The call that meets the failure says so, and succeeds when it is
 // made again; the sanitizers see to crashes and leaks.
+#include "support/failing/memory.h"
 #include "support/support.h"
 
 #include <milgate/eval.h>
-
-static long countdown = -1;
-
-#define FAILING(name, parameters, arguments)                                                       \
-    void *__real_##name parameters, *__wrap_##name parameters;                                     \
-    void *__wrap_##name parameters {                                                               \
-        return countdown >= 0 && !countdown-- ? NULL : __real_##name arguments;                    \
-    }
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-FAILING(malloc, (size_t size), (size))
-FAILING(calloc, (size_t count, size_t size), (count, size))
-FAILING(realloc, (void *block, size_t size), (block, size))
-// NOLINTEND(bugprone-reserved-identifier)
 
 // With x = [1, 2] the product is [5, 11], which the loop doubles twice.
 static const char text[] =
@@ -66,10 +54,10 @@ static void every_failure_is_survived(void **state) {
     mil_program *program = parse_text(text);
     long allowed = 0;
     do {
-        countdown = allowed++;
+        allocations_until_failure = allowed++;
         evaluate(program);
-    } while (countdown < 0);
-    countdown = -1;
+    } while (allocations_until_failure < 0);
+    allocations_until_failure = -1;
     assert_true(allowed > 100);
     mil_program_free(program);
 }

@@ -1,37 +1,10 @@
 // Fails each allocation in turn. The library must give NULL or the right answer; the sanitizers
 // see to crashes and leaks.
+#include "support/failing/memory.h"
 #include "support/support.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size), *__wrap_realloc(void *block, size_t size);
-
-static long allocations_until_failure = -1;
-
-static bool fails(void) {
-    if (allocations_until_failure < 0 || allocations_until_failure--)
-        return false;
-    errno = ENOMEM;
-    return true;
-}
-
-void *__wrap_malloc(size_t size) {
-    return fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *block, size_t size) {
-    return fails() ? NULL : __real_realloc(block, size);
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 enum { TEXTS = 5 };
 
