@@ -1,5 +1,6 @@
-import corpus
 import pytest
+
+import corpus
 
 FILES = sorted(corpus.CORPUS.rglob("*.mil"))
 
