@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 // Under ASan each allocation is a block of its own, so that overruns show and each one can be made
 // to fail.
@@ -16,7 +15,7 @@ enum { USES_CHUNKS = 0 };
 enum { USES_CHUNKS = 1 };
 #endif
 
-enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 16 << 20, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 4 << 20 };
 
 // Heads every block, and links it into its arena's ring.
 typedef struct link {
@@ -101,21 +100,9 @@ static size_t total_size(mil_arena *arena, size_t count, size_t size) {
     return total;
 }
 
-// On a large file, faulting in small pages would take a third of the time.
-static void ask_for_huge_pages(void *block, size_t size) {
-#if defined(MADV_HUGEPAGE)
-    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= 4 * (size_t)HUGE_PAGE)
-        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#else
-    (void)block, (void)size;
-#endif
-}
-
-static void *adopt(mil_arena *arena, link *block, size_t size) {
+static void *adopt(mil_arena *arena, link *block) {
     if (!block)
         mil_arena_fail(arena);
-    ask_for_huge_pages(block, size);
     block->previous = &arena->blocks;
     block->next = arena->blocks.next;
     block->previous->next = block->next->previous = block;
@@ -123,7 +110,7 @@ static void *adopt(mil_arena *arena, link *block, size_t size) {
 }
 
 static void add_chunk(mil_arena *arena) {
-    arena->cursor = adopt(arena, calloc(1, sizeof(link) + arena->chunk_size), arena->chunk_size);
+    arena->cursor = adopt(arena, calloc(1, sizeof(link) + arena->chunk_size));
     arena->room = arena->chunk_size;
     if (arena->chunk_size < LARGEST_CHUNK)
         arena->chunk_size *= 2;
@@ -134,7 +121,7 @@ void *mil_arena_alloc(mil_arena *arena, size_t count, size_t size) {
     size_t taken = (wanted + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (taken >= arena->room) {
         if (!USES_CHUNKS || taken > arena->chunk_size / 4)
-            return adopt(arena, calloc(1, sizeof(link) + wanted), wanted);
+            return adopt(arena, calloc(1, sizeof(link) + wanted));
         add_chunk(arena);
     }
     char *memory = arena->cursor;
@@ -177,7 +164,7 @@ char *mil_arena_printf(mil_arena *arena, const char *format, ...) {
 void *mil_arena_resize(mil_arena *arena, void *block, size_t count, size_t size) {
     size_t total = sizeof(link) + total_size(arena, count, size);
     if (!block)
-        return adopt(arena, malloc(total), total);
+        return adopt(arena, malloc(total));
     link *moved = realloc((link *)block - 1, total);
     if (!moved)
         mil_arena_fail(arena);

@@ -171,7 +171,7 @@ static void put_op(writer *w, const mil_op *op) {
     mil_json_end_object(json);
     put_attributes(w, op->attributes);
     mil_json_array(json, "blocks");
-    for (uint32_t i = 0; i < mil_op_block_count(op); i++)
+    for (uint32_t i = 0; op->extras && i < op->extras->block_count; i++)
         put_block(w, &op->extras->blocks[i], NULL);
     mil_json_end_array(json);
     mil_json_end_object(json);
