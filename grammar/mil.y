@@ -178,9 +178,6 @@ type(X) ::= TENSOR_BUFFER|CIRCULAR_BUFFER(K) LANGLE DTYPE(D) COMMA properties(P)
 type(X) ::= PIXEL_BUFFER(K) LANGLE ID(F) COMMA properties(P) type_end(E).
                                                           { X = mil_on_buffer_type(p, K, F, P, E); }
 
-// A shortcut: a tensor type, spelt exactly as one before it.
-type(X) ::= KNOWN_TYPE(K).                                { X = (mil_written_type){p->known_types[K.slot].type, K.span}; }
-
 %type type_end {mil_type_end}
 type_end(X) ::= RANGLE(R).                                { X = (mil_type_end){.end = R.span.end}; }
 type_end(X) ::= COMMA attributes(A) RANGLE(R).            { X = (mil_type_end){A, R.span.end}; }
@@ -210,6 +207,12 @@ dimensions(X) ::= dimensions(X) COMMA dimension.
 dimension(X) ::= INT|QUESTION|ELLIPSIS(D).                { X = mil_on_dimension(p, D); }
 length(X) ::= INT|QUESTION(D).                            { X = mil_on_dimension(p, D); }
 size(X) ::= INT(D).                                       { X = mil_on_dimension(p, D); }
+
+
+// ---- Shortcuts: a type or a value spelt exactly as one before it arrives as a single token.
+
+type(X) ::= KNOWN_TYPE(K).                                { X = (mil_written_type){p->shortcuts.type, K.span}; }
+value(X) ::= KNOWN_VALUE.                                 { X = p->shortcuts.value; }
 
 
 // ---- Not MIL: slips that generators make. Each is reported with its right spelling, and parsing

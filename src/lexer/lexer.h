@@ -30,7 +30,7 @@ static inline mil_token mil_lex(mil_lexer *lexer) {
     }
     mil_span span = {(uint32_t)(lexer->scanner.start - lexer->text),
                      (uint32_t)(lexer->scanner.cursor - lexer->text)};
-    return (mil_token){span, kind, {lexer->scanner.dtype}};
+    return (mil_token){span, kind, lexer->scanner.dtype};
 }
 
 // The next token that is not a comment.

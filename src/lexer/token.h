@@ -12,10 +12,7 @@ enum { MIL_TOKEN_END = 0 };
 typedef struct {
     mil_span span;
     mil_token_kind kind;
-    union {
-        mil_dtype dtype; // of a MIL_TOKEN_DTYPE
-        uint32_t slot;   // of a MIL_TOKEN_KNOWN_TYPE, which the parser makes
-    };
+    mil_dtype dtype; // of a MIL_TOKEN_DTYPE
 } mil_token;
 
 bool mil_token_starts_type(mil_token_kind kind);

@@ -72,7 +72,8 @@ static void read_tokens(mil_parser *p) {
             take_long_token(p);
         if (p->reserved_names.count)
             token.kind = mil_recognise_reserved_name(p);
-        if (token.kind == MIL_TOKEN_TENSOR && mil_give_known_type(p))
+        if ((token.kind == MIL_TOKEN_TENSOR || token.kind == MIL_TOKEN_DTYPE) &&
+            mil_take_shortcut(p, token.kind == MIL_TOKEN_TENSOR))
             continue;
         mil_lemon(p->engine, token.kind, token);
         if (p->rejected)

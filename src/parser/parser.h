@@ -4,8 +4,8 @@
 #include "base/limits.h"
 #include "base/table.h"
 #include "lexer/lexer.h"
-#include "parser/known_types.h"
 #include "parser/parse.h"
+#include "parser/shortcuts.h"
 
 // Where a list under construction begins in one of the parser's vectors.
 typedef size_t mil_mark;
@@ -107,7 +107,7 @@ typedef struct mil_parser {
     MIL_VECTOR(mil_block) blocks;
     MIL_VECTOR(mil_body) bodies;
     uint32_t list_serial;
-    mil_known_type known_types[MIL_KNOWN_TYPES];
+    mil_shortcuts shortcuts;
 
     mil_group groups[MIL_MAX_NESTING];
     size_t group_depth;
