@@ -22,3 +22,11 @@ endif()
 
 set_source_files_properties(${MILGATE_GENERATED}/mil.c PROPERTIES
   COMPILE_OPTIONS "-w" COMPILE_DEFINITIONS NDEBUG)
+
+# lemon copies each token just after it was written in two halves. With vector registers that copy
+# stalls, which costs several per cent of a whole check.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mgeneral-regs-only MILGATE_HAS_GENERAL_REGS_ONLY)
+if(MILGATE_HAS_GENERAL_REGS_ONLY AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  set_property(SOURCE ${MILGATE_GENERATED}/mil.c APPEND PROPERTY COMPILE_OPTIONS -mgeneral-regs-only)
+endif()

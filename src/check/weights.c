@@ -77,7 +77,7 @@ typedef struct {
     mil_weight_check check;
     const mil_program *program;
     const file_uses *uses;
-    MIL_VECTOR(uint64_t) records; // offsets, rising
+    MIL_VECTOR(mil_weight_record) records; // by rising offset
     size_t *records_left;
 } file_check;
 
@@ -88,25 +88,30 @@ static bool list_records(file_check *job) {
     for (; *job->records_left; --*job->records_left) {
         if (!mil_next_weight_record(job->check.file, &record, &status))
             return !status;
-        MIL_PUSH(job->check.arena, job->records, record.offset);
+        MIL_PUSH(job->check.arena, job->records, record);
     }
     return false;
 }
 
-static void suggest_record(const file_check *job, mil_diagnostic *fault, uint64_t offset) {
+static size_t records_before(const file_check *job, uint64_t offset) {
     size_t low = 0, high = job->records.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (job->records.items[middle] < offset)
+        if (job->records.items[middle].offset < offset)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low)
+    return low;
+}
+
+static void suggest_record(const file_check *job, mil_diagnostic *fault, uint64_t offset) {
+    size_t before = records_before(job, offset);
+    if (before)
         mil_help(fault,
                  "the last record before it is at %" PRIu64
                  "; `milgate weights list` shows them all",
-                 job->records.items[low - 1]);
+                 job->records.items[before - 1].offset);
     else if (offset < MIL_WEIGHT_BLOCK)
         mil_help(fault, "the first record is at %d, after the header", MIL_WEIGHT_BLOCK);
     else
@@ -180,9 +185,19 @@ static void check_size(const file_check *job, const mil_blob *blob,
                  "check the shape, and the count of unused bits at byte 24 of the record");
 }
 
+// Listing the file has read most records already.
+static mil_weight_status find_record(const file_check *job, uint64_t offset,
+                                     mil_weight_record *record) {
+    size_t index = records_before(job, offset);
+    if (index == job->records.count || job->records.items[index].offset != offset)
+        return mil_read_weight_record(job->check.file, offset, record);
+    *record = job->records.items[index];
+    return MIL_WEIGHT_OK;
+}
+
 static void check_blob(file_check *job, const mil_blob *blob) {
     mil_weight_record record;
-    mil_weight_status status = mil_read_weight_record(job->check.file, blob->offset, &record);
+    mil_weight_status status = find_record(job, blob->offset, &record);
     if (status) {
         report_record(job, blob, status, &record);
         return;

@@ -91,7 +91,7 @@ static bool write_file(mil_arena *arena, const cli_baseline *baseline) {
     mil_baseline all = updated(arena, baseline);
     mil_buffer text = {.arena = arena};
     mil_put_baseline(&text, &all);
-    int error = mil_replace_file(arena, baseline->file, mil_buffer_text(&text));
+    int error = mil_replace_file(baseline->file, mil_buffer_text(&text));
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++)
         count += all.items[i].count;

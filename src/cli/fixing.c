@@ -127,7 +127,7 @@ static void deliver(void *context, size_t index, void *product, mil_arena *arena
     (void)index;
     fixing *job = context;
     outcome *out = product;
-    int error = out->file ? mil_replace_file(arena, out->file, mil_buffer_text(&out->output)) : 0;
+    int error = out->file ? mil_replace_file(out->file, mil_buffer_text(&out->output)) : 0;
     if (error) {
         job->status =
             cli_complain(arena, "cannot write `%s`: %s", out->file, mil_error_text(arena, error));

@@ -81,8 +81,7 @@ static int write_and_rename(const char *path, mil_text content) {
     return error;
 }
 
-int mil_replace_file(mil_arena *arena, const char *path, mil_text content) {
-    (void)arena;
+int mil_replace_file(const char *path, mil_text content) {
     // A signal waits until the temporary file is gone.
     sigset_t ending, before;
     sigemptyset(&ending);

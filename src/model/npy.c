@@ -265,7 +265,7 @@ void mil_npy_print(mil_buffer *out, const mil_host_tensor *tensor) {
 int mil_npy_write(mil_arena *arena, const char *path, const mil_host_tensor *tensor) {
     mil_buffer out = {.arena = mil_arena_child(arena)};
     mil_npy_print(&out, tensor);
-    int error = mil_replace_file(arena, path, mil_buffer_text(&out));
+    int error = mil_replace_file(path, mil_buffer_text(&out));
     mil_arena_free(out.arena);
     return error;
 }

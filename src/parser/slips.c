@@ -130,7 +130,10 @@ mil_span mil_slip_prefix(mil_parser *p, mil_span prefix, mil_span name) {
         mil_fault(p, &mil_rule_syntax_op_prefix, whole,
                   "`%s` is Python: in MIL text an op has no prefix", mil_quote(p, whole));
     mil_help(fault, "write `%s(…)`", mil_quote(p, name));
-    mil_fix(fault, MIL_FIX_SAFE, whole, "%.*s", MIL_TEXT_ARGS(mil_text_at(p, name)));
+    // Another library's function of the same name may not be the same op.
+    bool is_builder = mil_text_is(mil_text_at(p, prefix), "mb");
+    mil_fix(fault, is_builder ? MIL_FIX_SAFE : MIL_FIX_UNSAFE, whole, "%.*s",
+            MIL_TEXT_ARGS(mil_text_at(p, name)));
     return name;
 }
 

@@ -25,7 +25,7 @@ static cli_status format_text(cli_call *call, const mil_program *program, mil_ar
         cli_flush(&out);
         return CLI_OK;
     }
-    int error = changes ? mil_replace_file(arena, program->file, mil_buffer_text(&out)) : 0;
+    int error = changes ? mil_replace_file(program->file, mil_buffer_text(&out)) : 0;
     return error ? cli_complain(arena, "cannot write `%s`: %s", program->file,
                                 mil_error_text(arena, error))
                  : CLI_OK;
