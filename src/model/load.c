@@ -7,6 +7,7 @@
 #include "model/encoding.h"
 #include "model/file.h"
 #include "model/input_rules.h"
+#include "model/leased_file.h"
 #include "model/near_miss.h"
 #include "model/package.h"
 #include "model/path.h"
@@ -17,6 +18,7 @@ typedef struct {
     mil_program *program;
     mil_text text;
     int descriptor;
+    bool is_brief;
 } loading;
 
 static const mil_span nowhere = {0, 0};
@@ -47,7 +49,8 @@ void mil_load_text_file(mil_program *program, const char *file) {
     program->file = file;
     program->model_path = mil_path_folder(program->arena, file);
     mil_text bytes;
-    int error = mil_read_file(program->arena, file, MIL_MAX_TEXT_BYTES, &bytes);
+    bool is_mapped = program->is_brief && mil_map_leased(program, file, &bytes);
+    int error = is_mapped ? 0 : mil_read_file(program->arena, file, MIL_MAX_TEXT_BYTES, &bytes);
     if (error)
         mil_report_unreadable(program, file, error);
     else
@@ -83,6 +86,7 @@ static void load_folder(mil_program *program) {
 static void load_path(void *context) {
     mil_program *program = ((loading *)context)->program;
     const char *path = program->path;
+    program->is_brief = ((loading *)context)->is_brief;
     if (mil_is_folder(path))
         load_folder(program);
     else if (mil_path_has_extension(path, ".mlmodel"))
@@ -123,6 +127,10 @@ static mil_program *load(const char *path, void (*work)(void *), loading job) {
 
 mil_program *mil_program_load(const char *path) {
     return load(path, load_path, (loading){0});
+}
+
+mil_program *mil_program_load_briefly(const char *path) {
+    return load(path, load_path, (loading){.is_brief = true});
 }
 
 mil_program *mil_program_read(const char *path, int descriptor) {

@@ -3,6 +3,8 @@
 
 #include "ast/program.h"
 
+// As mil_program_load, and faster, but writers of a large file wait until the program is freed.
+mil_program *mil_program_load_briefly(const char *path);
 // Reads text from a descriptor, such as stdin. NULL if memory ran out.
 mil_program *mil_program_read(const char *path, int descriptor);
 

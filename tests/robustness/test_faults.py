@@ -98,7 +98,7 @@ def test_fmt_loses_nothing_when_interrupted(milgate, tmp_path):
 
 def test_a_file_that_shrinks_while_it_is_read(milgate, tmp_path):
     path = tmp_path / "k.mil"
-    path.write_text(program(*(f"{T} y{i} = relu(x = x);" for i in range(20_000)), outputs="y0"))
+    path.write_text(program(*(f"{T} y{i} = relu(x = x);" for i in range(40_000)), outputs="y0"))
     command = [milgate.path, "check", "--format=concise", "--route=none", *[path] * 10]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while process.poll() is None and (size := path.stat().st_size):
@@ -106,3 +106,10 @@ def test_a_file_that_shrinks_while_it_is_read(milgate, tmp_path):
             time.sleep(0.0002)
         assert process.stderr.read() == b""
     assert process.returncode in (1, 2)
+
+
+@pytest.mark.parametrize("over_a_page", [0, 1])
+def test_a_large_file_ends_where_it_ends(milgate, tmp_path, over_a_page):
+    path = tmp_path / "k.mil"
+    path.write_text(INVALID.rjust((2 << 20) + over_a_page))
+    assert milgate.check(path)[0]["diagnostics"] == milgate.findings(path.read_text())

@@ -41,7 +41,7 @@ static void *check_path(void *context, size_t index, mil_arena *arena) {
     const checking *job = context;
     report *out = MIL_NEW(arena, report, 1);
     out->text.arena = arena;
-    mil_program *program = cli_load(job->paths.items[index]);
+    mil_program *program = cli_load_briefly(job->paths.items[index]);
     if (!program)
         mil_arena_fail(arena);
     for (const mil_program *stage = program; stage; stage = stage->next_stage)
