@@ -8,7 +8,7 @@ from pathlib import Path
 
 import inputs
 import models
-from measure import Command, medians, peak_bytes, run_capped
+from measure import Command, peak_bytes, run_capped, timings
 
 MB = 10**6
 ROOT = Path(__file__).resolve().parent.parent
@@ -31,17 +31,18 @@ class Bench:
 
     def row(self, title: str, path: Path, files: list[Path], rounds: int) -> float:
         size = sum(file.stat().st_size for file in files)
-        ours, md5 = medians([self.check(path), [MD5, *files]], rounds)
+        ours, md5 = timings([self.check(path), [MD5, *files]], rounds)
         peak = peak_bytes(self.check(path))
         share = f" ({peak / size:.1f}×)" if size > 5 * MB and len(files) == 1 else ""
         print(
-            f"| {title} | {size / MB:.3g} | {ours * 1000:.1f} | {md5 * 1000:.1f} "
-            f"| {md5 / ours:.2f} | {peak / MB:.1f}{share} |",
+            f"| {title} | {size / MB:.3g} | {ours.median * 1000:.1f} | {md5.median * 1000:.1f} "
+            f"| {md5.median / ours.median:.2f} | {md5.fastest / ours.fastest:.2f} "
+            f"| {peak / MB:.1f}{share} |",
             flush=True,
         )
-        return ours
+        return ours.median
 
-    def text_row(self, title: str, name: str, text: str, rounds: int = 7) -> float:
+    def text_row(self, title: str, name: str, text: str, rounds: int = 11) -> float:
         path = self.write(name, text)
         return self.row(title, path, [path], rounds)
 
@@ -49,8 +50,8 @@ class Bench:
         text, is_real = inputs.encoder(DATA)
         kind = "real encoder" if is_real else "generated encoder"
         models.write_weights(self.folder / "weights" / "weight.bin", text)
-        print("| input | MB | check, ms | md5sum, ms | share of md5sum's speed | peak MB |")
-        print("| --- | ---: | ---: | ---: | ---: | ---: |")
+        print("| input | MB | check, ms | md5sum, ms | speed ÷ md5sum's | at best | peak MB |")
+        print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
         small = self.text_row(f"{kind}, repeated", "10.mil", inputs.repeated(text, 10 * MB))
         large = self.text_row(f"{kind}, repeated", "100.mil", inputs.repeated(text, 100 * MB))
         made = inputs.made_encoder(62_000)
@@ -69,9 +70,9 @@ class Bench:
         for folder in tree.iterdir():
             (folder / "weights").symlink_to(self.folder / "made" / "weights")
         self.row(f"tree of {len(files):,} files", tree, files, 7)
-        one, two = medians([self.check(tree, 1), self.check(tree, 2)], 7)
+        one, two = timings([self.check(tree, 1), self.check(tree, 2)], 7)
         print(f"\nTen times the input takes {large / small:.1f} times as long.")
-        print(f"Two threads check the tree {one / two:.2f} times as fast as one.\n")
+        print(f"Two threads check the tree {one.median / two.median:.2f} times as fast as one.\n")
 
     def extremes(self) -> None:
         print("| under a 2 GB cap on address space | MB | seconds | outcome |")

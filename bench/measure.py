@@ -26,13 +26,20 @@ def run(command: Command) -> Run:
     return Run(time.perf_counter() - start, os.waitstatus_to_exitcode(status))
 
 
-def medians(commands: Sequence[Command], rounds: int) -> list[float]:
-    """The commands take turns, so that a busy moment slows them alike."""
+@dataclass(frozen=True)
+class Timing:
+    fastest: float
+    median: float
+
+
+def timings(commands: Sequence[Command], rounds: int) -> list[Timing]:
+    """The commands take turns, so that each meets the same busy moments."""
     runs = [[run(command) for command in commands] for _ in range(rounds)]
     for command, done in zip(commands, runs[0], strict=True):
         if done.status not in (0, 1):
             raise SystemExit(f"{command[0]} {command[1]} exited with {done.status}")
-    return [sorted(row[i].seconds for row in runs)[rounds // 2] for i in range(len(commands))]
+    columns = (sorted(row[i].seconds for row in runs) for i in range(len(commands)))
+    return [Timing(seconds[0], seconds[rounds // 2]) for seconds in columns]
 
 
 def peak_bytes(command: Command) -> int:
