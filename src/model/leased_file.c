@@ -9,7 +9,7 @@
 
 #include "base/limits.h"
 
-#if defined(F_SETLEASE)
+#if defined(__linux__)
 
 enum { SMALLEST_WORTH_MAPPING = 1 << 20 };
 
