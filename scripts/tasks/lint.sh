@@ -8,7 +8,7 @@ files() {
 }
 
 need git: clang-tidy:llvm
-need_python scripts/requirements.txt
+need_python scripts/requirements.txt bench/requirements*.txt
 set_up_builds
 set_up_suites
 quietly cmake --build build --target milgate
