@@ -114,12 +114,6 @@ mil_id mil_send_7_ids(const mil_objc *objc, mil_id to, const char *name, const m
     return ((exact *)m.method)(to, m.selector, a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
 }
 
-mil_id mil_send_flag(const mil_objc *objc, mil_id to, const char *name, bool a) {
-    typedef mil_id exact(mil_id, mil_sel, objc_bool);
-    message m = address(objc, to, name);
-    return ((exact *)m.method)(to, m.selector, a);
-}
-
 mil_id mil_send_pointer(const mil_objc *objc, mil_id to, const char *name, const void *a) {
     typedef mil_id exact(mil_id, mil_sel, const void *);
     message m = address(objc, to, name);

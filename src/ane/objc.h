@@ -43,7 +43,6 @@ mil_id mil_send_id_id(const mil_objc *objc, mil_id to, const char *name, mil_id 
 mil_id mil_send_id_flag(const mil_objc *objc, mil_id to, const char *name, mil_id a, bool b);
 mil_id mil_send_5_ids(const mil_objc *objc, mil_id to, const char *name, const mil_id a[static 5]);
 mil_id mil_send_7_ids(const mil_objc *objc, mil_id to, const char *name, const mil_id a[static 7]);
-mil_id mil_send_flag(const mil_objc *objc, mil_id to, const char *name, bool a);
 mil_id mil_send_pointer(const mil_objc *objc, mil_id to, const char *name, const void *a);
 mil_id mil_send_integer(const mil_objc *objc, mil_id to, const char *name, long long a);
 mil_id mil_send_index(const mil_objc *objc, mil_id to, const char *name, unsigned long a);

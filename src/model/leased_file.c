@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "model/open_file.h"
 
 #if defined(__linux__)
 
@@ -41,9 +42,10 @@ bool mil_map_leased(mil_program *program, const char *path, mil_text *content) {
     if (stat(path, &status) || !suits_mapping(&status))
         return false;
     mapping *map = MIL_NEW(program->arena, mapping, 1);
-    *map = (mapping){open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), MAP_FAILED, 0};
-    if (map->descriptor < 0)
+    mil_open_file file;
+    if (mil_open_regular_file(path, &file))
         return false;
+    *map = (mapping){file.descriptor, MAP_FAILED, 0};
     if (lease(map->descriptor) && !fstat(map->descriptor, &status) && suits_mapping(&status)) {
         map->size = (size_t)status.st_size;
         map->start =
