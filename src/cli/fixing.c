@@ -4,6 +4,7 @@
 
 #include "cli/batch.h"
 #include "cli/inputs.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "model/encoding.h"
 #include "model/file.h"
@@ -21,12 +22,14 @@ typedef struct {
     size_t withheld;
 } fixing;
 
-typedef struct {
+typedef struct outcome {
+    struct outcome *next_stage;
     const char *file; // to replace with `output`, which otherwise goes to stdout
     mil_buffer output, remarks;
     cli_status status;
     bool is_filtered;
     size_t withheld;
+    int error; // of replacing the file
 } outcome;
 
 static void remark(mil_buffer *out, const char *name, const char *text) {
@@ -107,39 +110,58 @@ static bool names_stream(const char *path) {
            mil_text_starts_with(mil_text_of(path), "/dev/fd/");
 }
 
-static void *fix_path(void *context, size_t index, mil_arena *arena) {
-    const fixing *job = context;
+static outcome *fix_stage(const fixing *job, const mil_program *program, mil_arena *arena) {
     outcome *out = MIL_NEW(arena, outcome, 1);
     out->output.arena = out->remarks.arena = arena;
-    const char *path = job->paths->items[index];
-    mil_program *program = cli_load(path);
-    if (!program)
-        mil_arena_fail(arena);
-    if (program->origin == MIL_FROM_TEXT)
-        fix_text(job, program, names_stream(path), out);
+    if (program->origin == MIL_FROM_TEXT ||
+        mil_diagnostics_count(&program->diagnostics, MIL_ERROR, "input/"))
+        fix_text(job, program, names_stream(program->path), out);
     else
-        remark(&out->remarks, path, ": a package has no text to fix; `milgate show` prints it");
-    mil_program_free(program);
+        remark(&out->remarks, program->path,
+               ": a package has no text to fix; `milgate show` prints it");
     return out;
 }
 
-static void deliver(void *context, size_t index, void *product, mil_arena *arena) {
-    (void)index;
-    fixing *job = context;
-    outcome *out = product;
-    int error = out->file ? mil_replace_file(out->file, mil_buffer_text(&out->output)) : 0;
-    if (error) {
-        job->status =
-            cli_complain(arena, "cannot write `%s`: %s", out->file, mil_error_text(arena, error));
+static void *fix_path(void *context, size_t index, mil_arena *arena) {
+    const fixing *job = context;
+    mil_program *program = cli_load(job->paths->items[index]);
+    if (!program)
+        mil_arena_fail(arena);
+    outcome *first = fix_stage(job, program, arena), *last = first;
+    for (const mil_program *stage = program->next_stage; stage && stage->origin == MIL_FROM_TEXT;
+         stage = stage->next_stage)
+        last = last->next_stage = fix_stage(job, stage, arena);
+    mil_program_free(program);
+    return first;
+}
+
+static void replace_file(void *context) {
+    outcome *out = context;
+    out->error = mil_replace_file(out->file, mil_buffer_text(&out->output));
+}
+
+static void deliver_stage(fixing *job, outcome *out, mil_arena *arena) {
+    // The writer shields only its own thread from Ctrl-C, and another would take the signal.
+    if (out->file)
+        cli_with_clean_up(arena, replace_file, NULL, out);
+    else
+        cli_flush(&out->output);
+    if (out->error) {
+        job->status = cli_complain(arena, "cannot write `%s`: %s", out->file,
+                                   mil_error_text(arena, out->error));
         job->is_final = true;
         return;
     }
-    if (!out->file)
-        cli_flush(&out->output);
     mil_write_all(STDERR_FILENO, mil_buffer_text(&out->remarks));
     job->status = out->status > job->status ? out->status : job->status;
     job->is_final |= out->is_filtered;
     job->withheld += out->withheld;
+}
+
+static void deliver(void *context, size_t index, void *product, mil_arena *arena) {
+    (void)index;
+    for (outcome *out = product; out; out = out->next_stage)
+        deliver_stage(context, out, arena);
 }
 
 static bool mixes_streams(const mil_strings *paths) {

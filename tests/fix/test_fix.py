@@ -333,3 +333,15 @@ def test_real_programs_gain_no_error_and_are_fixed_at_once(optimised, shared_dat
     assert {path: rules for path, rules in gained.items() if rules} == {}
     assert "fixed" not in optimised("check", *flags, "--files-from", "-", **listed).stderr
     assert [path.read_bytes() for path in paths] == once
+
+
+def test_each_stage_of_a_pipeline_is_fixed(milgate, tmp_path):
+    def text(axis):
+        return program(f"{ROW} y = softmax(axis = {axis}, x = x);")
+
+    stages = [tmp_path / "p.mlmodelc" / f"model{i}" / "model.mil" for i in range(2)]
+    for stage in stages:
+        stage.parent.mkdir(parents=True)
+        stage.write_text(text("1"))
+    assert milgate("check", "--fix", tmp_path / "p.mlmodelc").returncode == 0
+    assert [stage.read_text() for stage in stages] == [text("int32(1)")] * 2

@@ -6,6 +6,8 @@
 #include "ops/call.h"
 #include "ops/query.h"
 
+enum { MOST_ARGUMENTS = 64 }; // more than any op takes
+
 static const mil_dtype_set floats = 1u << MIL_FP16 | 1u << MIL_FP32;
 
 static mil_dtype_set set_of(const mil_type *type) {
@@ -68,6 +70,9 @@ static bool holds(mil_dtype dtype, mil_text literal) {
 
 void mil_settle_bare_literal(const mil_program *program, const mil_op *op,
                              mil_diagnostic *finding) {
+    // Binding reads every argument, and each may have a finding.
+    if (op->argument_count > MOST_ARGUMENTS)
+        return;
     mil_call call = {0};
     const mil_parameter *parameter =
         mil_call_bind(&call, op) ? parameter_at(&call, finding->span) : NULL;

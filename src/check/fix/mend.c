@@ -9,7 +9,8 @@ enum {
     MAX_LONE_TRIES = 32, // in a round
     // For all rounds together. Large texts get fewer.
     MOST_CHECKS = 1024,
-    FEWEST_CHECKS = 64,
+    FEWEST_CHECKS = 8,
+    BYTES_TO_CHECK = 128 << 20,
 };
 
 // Each goes on until it has nothing more to give.
@@ -205,7 +206,7 @@ static void mend(void *context) {
 
 mil_mending mil_mend(mil_arena *arena, const mil_program *program, const mil_options *options,
                      mil_fix_safety allowed) {
-    size_t affordable = FEWEST_CHECKS + UINT32_MAX / ((size_t)program->source.length + 1);
+    size_t affordable = FEWEST_CHECKS + BYTES_TO_CHECK / ((size_t)program->source.length + 1);
     mender m = {
         .arena = arena,
         .original = program,

@@ -12,7 +12,7 @@
 #include <mach-o/dyld.h>
 #endif
 
-#include "cli/apple/interrupt.h"
+#include "cli/interrupt.h"
 
 extern char **environ;
 

@@ -4,7 +4,7 @@
 
 #include "ane/folder.h"
 #include "cli/apple/child.h"
-#include "cli/apple/interrupt.h"
+#include "cli/interrupt.h"
 #include "model/file.h"
 #include "model/open_file.h"
 #include "model/path.h"

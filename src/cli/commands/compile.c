@@ -1,8 +1,8 @@
 // milgate compile
 #include "ane/folder.h"
-#include "cli/apple/interrupt.h"
 #include "cli/apple/session.h"
 #include "cli/inputs.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "model/file.h"
 #include "model/path.h"

@@ -1,4 +1,4 @@
-#include "cli/apple/interrupt.h"
+#include "cli/interrupt.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -26,7 +26,8 @@ void cli_with_clean_up(mil_arena *arena, void (*work)(void *context),
             sigaction(ending_signals[i], &noting, NULL);
     }
     bool had_memory = mil_arena_run(arena, work, context);
-    clean_up(context);
+    if (clean_up)
+        clean_up(context);
     for (size_t i = 0; i < MIL_COUNT(ending_signals); i++)
         sigaction(ending_signals[i], &before[i], NULL);
     if (caught)
