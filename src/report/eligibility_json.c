@@ -1,6 +1,17 @@
 // The report for machines.
 #include "report/eligibility.h"
 
+enum { MOST_LISTED = 1000 };
+
+static size_t listed(size_t count) {
+    return count < MOST_LISTED ? count : MOST_LISTED;
+}
+
+static void put_omitted(mil_json *json, const char *key, size_t count) {
+    if (count > MOST_LISTED)
+        mil_json_int(json, key, (int64_t)(count - MOST_LISTED));
+}
+
 static void put_work(mil_json *json, const char *key, mil_work work) {
     mil_json_object(json, key);
     mil_json_float(json, "multiply_adds", work.multiply_adds);
@@ -71,9 +82,10 @@ static void put_function(mil_json *json, mil_locator *locator, const mil_eligibi
     }
     mil_json_end_object(json);
     mil_json_array(json, "causes");
-    for (size_t i = 0; i < f->cause_count; i++)
+    for (size_t i = 0; i < listed(f->cause_count); i++)
         put_cause(json, locator, f, &f->causes[i]);
     mil_json_end_array(json);
+    put_omitted(json, "causes_omitted", f->cause_count);
     mil_json_end_object(json);
 }
 
@@ -92,9 +104,10 @@ void mil_json_eligibility(mil_json *json, const mil_result *result) {
     if (mil_has_eligibility(result)) {
         mil_locator locator = {.arena = json->out->arena, .source = &result->program->source};
         mil_json_array(json, "eligibility");
-        for (size_t i = 0; i < result->eligibility.count; i++)
+        for (size_t i = 0; i < listed(result->eligibility.count); i++)
             put_function(json, &locator, &result->eligibility.items[i]);
         mil_json_end_array(json);
+        put_omitted(json, "eligibility_omitted", result->eligibility.count);
         mil_arena_release(locator.milestones.items);
     }
     if (result->unproven.count) {

@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "report/survey/usage.h"
 
-enum { FORMAT_VERSION = 1, MOST_SHOWN = 8, VALUE_WIDTH = 26 };
+enum { FORMAT_VERSION = 1, MOST_SHOWN = 8, MOST_PARAMETERS = 100, VALUE_WIDTH = 26 };
 
 static const struct {
     const char *word, *key;
@@ -60,7 +60,8 @@ void mil_put_usage_text(mil_buffer *out, const mil_usage *usage) {
     mil_putf(out, "\n  %-7s%*s %7s %9s  %s\n", "", VALUE_WIDTH, "", "uses", "programs", "example");
     put_lines(out, "opset", (run){usage->opsets.all.items, usage->opsets.all.count});
     size_t next[MIL_ASPECT_COUNT] = {0};
-    for (size_t i = 0; i < usage->parameters.all.count; i++) {
+    size_t count = usage->parameters.all.count;
+    for (size_t i = 0; i < count && i < MOST_PARAMETERS; i++) {
         const mil_count *parameter = usage->parameters.all.items[i];
         mil_putf(out, "\n%s", *parameter->name == '-' ? "-> results" : parameter->name);
         if (parameter->uses < usage->uses)
@@ -70,6 +71,9 @@ void mil_put_usage_text(mil_buffer *out, const mil_usage *usage) {
             put_lines(out, aspects[aspect].word,
                       take_run(&usage->seen[aspect], parameter->name, &next[aspect]));
     }
+    if (count > MOST_PARAMETERS)
+        mil_putf(out, "\nand %zu more parameters (--format json lists them)\n",
+                 count - MOST_PARAMETERS);
 }
 
 static void put_counts(mil_json *json, const char *key, run values) {
