@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,6 +12,13 @@
 #include "model/open_file.h"
 
 enum { STREAM_CHUNK = 64 << 10 };
+
+// A parent process may hand over a pipe that does not block, on which the waiting is ours to do.
+static bool may_retry(int descriptor, short event) {
+    if (errno == EAGAIN && poll(&(struct pollfd){descriptor, event}, 1, -1) >= 0)
+        return true;
+    return errno == EINTR;
+}
 
 int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *content) {
     struct stat status;
@@ -24,7 +32,7 @@ int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *co
     char *data = mil_arena_resize(arena, NULL, capacity, 1);
     for (ssize_t got;
          (got = read(descriptor, data + length, mil_one_transfer(capacity - length)));) {
-        if (got < 0 && errno != EINTR)
+        if (got < 0 && !may_retry(descriptor, POLLIN))
             return errno;
         length += got < 0 ? 0 : (size_t)got;
         if (length > limit)
@@ -60,7 +68,7 @@ int mil_read_file(mil_arena *arena, const char *path, size_t limit, mil_text *co
 int mil_write_all(int descriptor, mil_text content) {
     while (content.length) {
         ssize_t written = write(descriptor, content.data, mil_one_transfer(content.length));
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && !may_retry(descriptor, POLLOUT))
             return errno;
         if (written > 0)
             content = (mil_text){content.data + written, content.length - (size_t)written};

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -19,6 +20,10 @@ OVER_A_LIMIT = {
     "rank": program(inputs=f"tensor<fp16, [{', '.join('1' * 33)}]> y"),
     "name": program(inputs=f"fp16 {'y' * 5000}"),
 }
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (64 << 20, 64 << 20))
 
 
 @pytest.mark.parametrize("kind", OVER_A_LIMIT)
@@ -40,6 +45,31 @@ def test_output_is_capped_and_says_by_how_much(milgate):
     (file,) = milgate.check("--route=none", "-", stdin=text)
     assert (len(file["diagnostics"]), file["omitted"]) == (1000, 500)
     assert "1500 errors (500 not shown)" in milgate("check", "-", stdin=text).stdout
+
+
+def test_the_report_on_eligibility_is_capped(milgate):
+    function = GOOD[GOOD.index("    func") : GOOD.rindex("}")]
+    text = GOOD.replace(function, "".join(function.replace("main", f"f{i}") for i in range(1003)))
+    (file,) = milgate.check("--route=coreml", "-", stdin=text)
+    assert (len(file["eligibility"]), file["eligibility_omitted"]) == (1000, 3)
+
+
+def test_the_parameters_of_an_op_are_capped(milgate):
+    text = program(f"{T} y = relu({', '.join(f'a{i} = x' for i in range(150))});")
+    assert "and 51 more parameters" in milgate("ops", "relu", "--in", "-", stdin=text).stdout
+
+
+def test_a_huge_shape_over_a_tiny_literal_allocates_nothing(optimised):
+    for sizes in ("2147483647, 2147483647", ", ".join(["4294967295"] * 8), "9" * 30):
+        kind = f"tensor<fp16, [{sizes}]>"
+        done = subprocess.run(
+            [optimised.path, "check", "-"],
+            input=program(f"{kind} y = const()[val = {kind}([1])];").encode(),
+            preexec_fn=cap_memory if sys.platform == "linux" else None,
+            capture_output=True,
+            check=False,
+        )
+        assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_a_closed_pipe_ends_the_run_quietly(milgate):
@@ -70,30 +100,58 @@ def test_a_report_that_cannot_be_written_is_no_pass(milgate):
     assert b"no space left" in done.stderr
 
 
-def test_fmt_loses_nothing_when_the_disk_fills(milgate, tmp_path):
+REWRITERS = {
+    "fmt": (["fmt"], " " + GOOD, GOOD),
+    "fix": (["check", "--fix", "-j8"], INVALID, INVALID.replace("-1", "int32(-1)")),
+}
+
+
+@pytest.mark.parametrize("rewriter", REWRITERS)
+def test_nothing_is_lost_when_the_disk_fills(milgate, tmp_path, rewriter):
+    command, before, _ = REWRITERS[rewriter]
     path = tmp_path / "k.mil"
-    path.write_text(" " + GOOD)
+    path.write_text(before)
     done = subprocess.run(
-        [milgate.path, "fmt", path],
+        [milgate.path, *command, path],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)),
         capture_output=True,
         check=False,
     )
     assert done.returncode == 2
     assert b"cannot write" in done.stderr
-    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, " " + GOOD)]
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, before)]
 
 
-def test_fmt_loses_nothing_when_interrupted(milgate, tmp_path):
+@pytest.mark.parametrize("rewriter", REWRITERS)
+def test_nothing_is_lost_or_left_behind_when_interrupted(milgate, tmp_path, rewriter):
+    command, before, after = REWRITERS[rewriter]
     paths = [tmp_path / f"{i:03}.mil" for i in range(300)]
     for path in paths:
-        path.write_text(" " + GOOD)
-    with subprocess.Popen([milgate.path, "fmt", tmp_path]) as process:
-        while paths[0].read_text() != GOOD and process.poll() is None:
+        path.write_text(before)
+    with subprocess.Popen([milgate.path, *command, tmp_path], stderr=subprocess.DEVNULL) as process:
+        while paths[0].read_text() != after and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGINT)
+    assert process.returncode in (0, -signal.SIGINT)
     assert sorted(tmp_path.iterdir()) == paths
-    assert {path.read_text() for path in paths} <= {GOOD, " " + GOOD}
+    assert {path.read_text() for path in paths} <= {before, after}
+
+
+def test_pipes_that_do_not_block(milgate):
+    text = program(*(f"{T} y{i} = relu(x = x);" for i in range(5000)), outputs="y0").encode()
+
+    def unblock():
+        os.set_blocking(0, False)
+        os.set_blocking(1, False)
+
+    with subprocess.Popen(
+        [milgate.path, "fmt", "-"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        preexec_fn=unblock,
+    ) as process:
+        time.sleep(0.05)
+        assert process.communicate(text)[0] == text
 
 
 def test_a_file_that_shrinks_while_it_is_read(milgate, tmp_path):
