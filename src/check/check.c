@@ -7,18 +7,13 @@
 #include "check/weights.h"
 #include "parser/rules.h"
 
-static void note_extensions(mil_checker *checker) {
+static void note_comments(mil_checker *checker) {
     const mil_program *program = checker->program;
-    mil_encoding encoding = program->source.encoding;
-    if (encoding == MIL_UTF8 && !program->comments.count)
+    if (!program->comments.count || !mil_program_is_whole(program))
         return;
     mil_diagnostic *note =
-        mil_diagnose(checker->diagnostics, &mil_rule_syntax_extension,
-                     encoding == MIL_UTF8 ? program->comments.items[0] : (mil_span){0, 0},
-                     "it is not known whether Apple's parser takes %s",
-                     encoding == MIL_UTF8       ? "comments"
-                     : encoding == MIL_UTF8_BOM ? "a byte-order mark"
-                                                : "UTF-16");
+        mil_diagnose(checker->diagnostics, &mil_rule_syntax_extension, program->comments.items[0],
+                     "it is not known whether Apple's parser takes comments");
     mil_help(note, "`milgate compile` and `milgate show` give Apple's compiler plain text");
 }
 
@@ -40,7 +35,7 @@ static void check_function(mil_checker *checker, const mil_function *function) {
 static void run_passes(mil_checker *checker) {
     const mil_program *program = checker->program;
     if (checker->route == MIL_ROUTE_DIRECT)
-        note_extensions(checker);
+        note_comments(checker);
 
     if (!checker->options->no_weights)
         mil_check_weights(program, checker->diagnostics, checker->scratch);

@@ -23,7 +23,9 @@ static bool is_utf16(mil_text bytes, mil_encoding encoding) {
 }
 
 static bool decode_utf16(mil_buffer *out, mil_text bytes, mil_encoding encoding) {
-    size_t at = unit_at(bytes, 0, encoding) == BYTE_ORDER_MARK ? 2 : 0;
+    size_t at = 0;
+    while (at + 1 < bytes.length && unit_at(bytes, at, encoding) == BYTE_ORDER_MARK)
+        at += 2;
     for (; at + 1 < bytes.length; at += 2) {
         uint32_t character = unit_at(bytes, at, encoding);
         if ((character & 0xF800) == HIGH_SURROGATE) {
@@ -47,7 +49,10 @@ bool mil_decode_text(mil_arena *arena, mil_text bytes, mil_source *source) {
         *source = (mil_source){mil_buffer_string(&out), (uint32_t)out.length, encoding};
         return is_sound;
     }
-    size_t mark = mil_text_starts_with(bytes, utf8_mark) ? strlen(utf8_mark) : 0;
+    // A tool that takes the mark for text may add another.
+    size_t mark = 0;
+    while (mil_text_starts_with((mil_text){bytes.data + mark, bytes.length - mark}, utf8_mark))
+        mark += strlen(utf8_mark);
     *source = (mil_source){bytes.data + mark, (uint32_t)(bytes.length - mark),
                            mark ? MIL_UTF8_BOM : MIL_UTF8};
     return true;

@@ -195,11 +195,11 @@ const mil_rule mil_rule_syntax_reserved_name = {
 const mil_rule mil_rule_syntax_extension = {
     .id = "syntax/extension",
     .severity = MIL_NOTE,
-    .summary = "comments, a byte-order mark or UTF-16, which Apple's parser may refuse",
+    .summary = "comments, which Apple's parser may refuse",
     .reason =
         "milgate reads these, and `milgate compile` removes them first. If you hand the text to "
         "Apple's compiler yourself, `milgate show` prints it without them.",
-    .evidence = "None either way: no recorded program has any of them.",
+    .evidence = "None either way: no recorded program has any.",
     .bad = MAIN("    // rectify\n" RELU),
     .good = MAIN(RELU),
 };
