@@ -1,6 +1,7 @@
 #include "model/bundle.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/limits.h"
 #include "model/file.h"
@@ -36,9 +37,10 @@ static bool find_programs(search *job, const char *folder, const char *stage, un
         mil_report_unreadable(job->program, folder, error);
         return false;
     }
-    for (size_t i = 0; i < names.count; i++) {
+    // A Mac's disk ignores case. Of several spellings, that in lower case sorts last.
+    for (size_t i = names.count; i--;) {
         const char *name = names.items[i];
-        if (strcmp(name, "model.mil") == 0) {
+        if (strcasecmp(name, "model.mil") == 0) {
             MIL_PUSH(arena, job->stages.programs,
                      (mil_stage){stage, mil_path_join(arena, folder, name)});
             return true;

@@ -138,8 +138,8 @@ static bool is_of_interest(DIR *folder, const struct dirent *item, entry_kind *k
         is_folder =
             fstatat(dirfd(folder), item->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
     *kind = !is_folder ? PROGRAM_FILE : is_link ? LINKED_FOLDER : FOLDER;
-    // A broken link is kept if it has a program's name, so that loading it reports the fault.
-    return is_folder || is_model_file(item->d_name) || (is_link && is_model_folder(item->d_name));
+    // A broken link or an archive with a model's name is kept, so that loading it says what it is.
+    return is_folder || is_model_file(item->d_name) || is_model_folder(item->d_name);
 }
 
 typedef struct {

@@ -37,6 +37,8 @@ const char *mil_with_json(mil_arena *arena, mil_text text,
         mil_buffer fault = {.arena = arena};
         mil_put_printable(&fault, mil_text_of(error.text));
         mil_putf(&fault, ", at line %d, column %d", error.line, error.column);
+        if (strstr(error.text, "'“") || strstr(error.text, "'”"))
+            mil_put(&fault, "; write plain `\"` for typographic quotes");
         return mil_buffer_string(&fault);
     }
     bool is_object = json_is_object(job.root);

@@ -1,6 +1,7 @@
 #include "model/load.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "base/limits.h"
 #include "model/bundle.h"
@@ -8,9 +9,9 @@
 #include "model/file.h"
 #include "model/input_rules.h"
 #include "model/leased_file.h"
-#include "model/near_miss.h"
 #include "model/package.h"
 #include "model/path.h"
+#include "model/root_cause.h"
 #include "ops/vocabulary.h"
 #include "parser/parse.h"
 
@@ -25,23 +26,50 @@ static const mil_span nowhere = {0, 0};
 
 void mil_report_unreadable(mil_program *program, const char *file, int error) {
     mil_diagnostics *out = &program->diagnostics;
-    if (error == EFBIG)
+    if (error == EFBIG) {
         mil_diagnose(out, &mil_rule_input_limit, nowhere, "the file is larger than %d MiB",
                      MIL_MAX_TEXT_BYTES >> 20);
-    else
+        return;
+    }
+    mil_diagnostic *fault =
         mil_diagnose(out, &mil_rule_input_unreadable, nowhere, "cannot read `%s`: %s", file,
                      mil_error_text(program->arena, error));
+    struct stat link;
+    if (error == ENOENT && lstat(file, &link) == 0)
+        mil_help(fault, "it is a symbolic link whose target is gone: download the model again");
+    else if (error == ENOENT && mil_is_folder(program->path))
+        mil_help(fault, "the model is incomplete: download or save it again");
+    else if (error == ENOTSUP)
+        mil_help(fault, "to read a pipe, redirect it to stdin and give `-`");
+}
+
+bool mil_report_near_miss(mil_program *program, mil_text content, mil_wanted wanted) {
+    if (!mil_text_trim(content).length) {
+        mil_help(mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil, nowhere,
+                              "the file is empty"),
+                 "check the generator or the download that wrote it");
+        return true;
+    }
+    const mil_near_miss *kind = mil_near_miss_of(content, wanted);
+    if (kind)
+        mil_help(mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil, nowhere, "this is %s",
+                              kind->what),
+                 "%s", kind->advice);
+    return kind;
 }
 
 void mil_load_text(mil_program *program, mil_text bytes) {
     mil_source source;
     if (!mil_decode_text(program->arena, bytes, &source)) {
-        mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil, nowhere,
-                     "the file starts like UTF-16, but is damaged or binary");
-    } else if (!mil_report_near_miss(program, (mil_text){source.text, source.length})) {
+        mil_help(mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil, nowhere,
+                              "the file starts like UTF-16, but is damaged or binary"),
+                 "write it again, as UTF-8");
+    } else if (!mil_report_near_miss(program, (mil_text){source.text, source.length},
+                                     MIL_WANT_MIL)) {
         program->source = source;
         mil_parse(program);
         mil_vocabulary_tag(&program->symbols);
+        mil_keep_only_root_cause(program);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ast/program.h"
+#include "model/near_miss.h"
 
 // As mil_program_load, and faster, but writers of a large file wait until the program is freed.
 mil_program *mil_program_load_briefly(const char *path);
@@ -14,3 +15,5 @@ void mil_load_text_file(mil_program *program, const char *file);
 
 // Reports why a file could not be read, from an errno value.
 void mil_report_unreadable(mil_program *program, const char *file, int error);
+// If the content is empty, or plainly not what was wanted, says what it is and returns true.
+bool mil_report_near_miss(mil_program *program, mil_text content, mil_wanted wanted);

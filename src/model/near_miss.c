@@ -1,27 +1,34 @@
 #include "model/near_miss.h"
 
-#include "model/input_rules.h"
+#include "base/vector.h"
 
-enum { SAMPLE_BYTES = 2048 };
+enum { SAMPLE_BYTES = 2048, LONGEST_MESSAGE = 200 };
 
-typedef struct {
-    bool (*matches)(mil_text sample);
-    const char *what, *advice;
-} near_miss;
+static mil_text after(mil_text text, size_t skipped) {
+    return (mil_text){text.data + skipped, text.length - skipped};
+}
 
 static bool contains(mil_text text, const char *part) {
-    for (; text.length; text = (mil_text){text.data + 1, text.length - 1})
+    for (; text.length; text = after(text, 1))
         if (mil_text_starts_with(text, part))
             return true;
     return false;
 }
 
-bool mil_is_lfs_pointer(mil_text bytes) {
-    return mil_text_starts_with(bytes, "version https://git-lfs.");
+static bool is_one_of(char c, const char *set) {
+    return c && strchr(set, c);
 }
 
-static bool is_empty(mil_text sample) {
-    return !sample.length;
+static bool is_letter(char c) {
+    return mil_lower(c) >= 'a' && mil_lower(c) <= 'z';
+}
+
+static bool is_name_byte(char c) {
+    return is_letter(c) || mil_is_digit(c) || c == '_';
+}
+
+bool mil_is_lfs_pointer(mil_text bytes) {
+    return mil_text_starts_with(bytes, "version https://git-lfs.");
 }
 
 static bool is_zip(mil_text sample) {
@@ -32,24 +39,69 @@ static bool is_gzip(mil_text sample) {
     return mil_text_starts_with(sample, "\x1F\x8B");
 }
 
+static bool is_other_archive(mil_text sample) {
+    enum { TAR_MAGIC_AT = 257 };
+    return mil_text_starts_with(sample, "\3757zXZ") || mil_text_starts_with(sample, "7z\xBC\xAF") ||
+           mil_text_starts_with(sample, "\x28\xB5\x2F\xFD") ||
+           (mil_text_starts_with(sample, "BZh") && contains(sample, "1AY&SY")) ||
+           (sample.length > TAR_MAGIC_AT && !sample.data[TAR_MAGIC_AT - 1] &&
+            mil_text_starts_with(after(sample, TAR_MAGIC_AT), "ustar"));
+}
+
+static bool is_annex_pointer(mil_text sample) {
+    return mil_text_starts_with(sample, "/annex/objects/");
+}
+
+static bool is_redirect(mil_text sample) {
+    return is_letter(*sample.data) && contains(sample, ". Redirecting to ");
+}
+
 static bool is_web_page(mil_text sample) {
-    return mil_text_starts_with(sample, "<") &&
-           (contains(sample, "html") || contains(sample, "HTML") || contains(sample, "<?xml"));
+    return sample.length > 1 && sample.data[0] == '<' &&
+           (is_letter(sample.data[1]) || is_one_of(sample.data[1], "!?"));
+}
+
+static bool is_rich_text(mil_text sample) {
+    return mil_text_starts_with(sample, "{\\rtf");
 }
 
 static bool is_json(mil_text sample) {
+    if (mil_text_starts_with(sample, "["))
+        sample = mil_text_trim(after(sample, 1));
     return mil_text_starts_with(sample, "{") &&
-           mil_text_starts_with(mil_text_trim((mil_text){sample.data + 1, sample.length - 1}),
-                                "\"");
+           mil_text_starts_with(mil_text_trim(after(sample, 1)), "\"");
 }
 
-static bool is_markdown(mil_text sample) {
-    return mil_text_starts_with(sample, "```") || mil_text_starts_with(sample, "~~~") ||
-           contains(sample, "\n```");
+static bool is_program(mil_text sample) {
+    return mil_text_starts_with(sample, "program(1."); // `program(1).mil` is a path
 }
 
+// `main[CoreML8](%x: …`, perhaps below a log; or without the name and the opset.
 static bool is_python_listing(mil_text sample) {
-    return contains(sample, "[CoreML") && contains(sample, "block") && contains(sample, "%");
+    if (contains(sample, "[CoreML") && contains(sample, "](") && contains(sample, "%"))
+        return true;
+    while (sample.length && (is_name_byte(*sample.data) || is_one_of(*sample.data, "[]")))
+        sample = after(sample, 1);
+    if (!mil_text_starts_with(sample, "("))
+        return false;
+    return mil_text_starts_with(mil_text_trim(after(sample, 1)), "%");
+}
+
+// A short line with none of the marks that any part of a program has.
+static bool is_remark(mil_text sample) {
+    for (size_t i = 0; i < sample.length; i++)
+        if (sample.data[i] < ' ' || sample.data[i] > '~' || is_one_of(sample.data[i], "(<{="))
+            return false;
+    return sample.length <= LONGEST_MESSAGE;
+}
+
+static bool is_link(mil_text sample) {
+    return mil_text_starts_with(sample, "../") && is_remark(sample);
+}
+
+static bool is_message(mil_text sample) {
+    return is_remark(sample) && is_name_byte(*sample.data) &&
+           memchr(sample.data, ' ', sample.length);
 }
 
 static bool is_binary(mil_text sample) {
@@ -63,53 +115,83 @@ static bool is_binary(mil_text sample) {
     return odd * 10 > sample.length;
 }
 
-static const near_miss failed_downloads[] = {
-    {is_empty, "the file is empty", "check the generator or the download that wrote it"},
-    {mil_is_lfs_pointer, "this is a Git LFS pointer, not the file that it stands for",
-     "run `git lfs pull` in the repository"},
-    {is_zip, "this is a zip archive", "unzip it, and check the model inside"},
-    {is_gzip, "this is a gzip archive", "unpack it, and check the model inside"},
-    {is_web_page, "this is an HTML page, probably saved in place of a download",
-     "download the raw file again, and see that the request succeeds"},
+enum { MODEL = MIL_WANT_MIL | MIL_WANT_BINARY, ANY = MODEL | MIL_WANT_PLAIN };
+
+static const char download_again[] =
+    "download the raw file again, and see that the request succeeds";
+
+static const struct {
+    bool (*matches)(mil_text sample);
+    unsigned in_place_of;
+    mil_near_miss kind;
+} kinds[] = {
+    {mil_is_lfs_pointer,
+     ANY,
+     {"a Git LFS pointer, not the file that it stands for",
+      "run `git lfs pull` in the repository"}},
+    {is_zip, MODEL, {"a zip archive", "unzip it, and check the model inside"}},
+    {is_zip, MIL_WANT_PLAIN, {"a zip archive, or an office document", "save it as plain text"}},
+    {is_gzip, ANY, {"a gzip archive", "unpack it, and give what is inside"}},
+    {is_other_archive, MODEL, {"an archive", "unpack it, and give what is inside"}},
+    {is_annex_pointer,
+     MODEL,
+     {"a git-annex pointer, not the file that it stands for",
+      "run `git annex get` in the repository"}},
+    {is_redirect,
+     MODEL,
+     {"a server's redirect, saved in place of a download",
+      "download the file again and follow redirects, as `curl -L` does"}},
+    {is_web_page, ANY, {"an HTML page, probably saved in place of a download", download_again}},
+    {is_rich_text, ANY, {"rich text", "save it as plain text"}},
+    {is_link,
+     MODEL,
+     {"a symbolic link that was saved as text",
+      "copy the model again with its links followed, as `cp -RL` does"}},
+    {is_message,
+     MODEL,
+     {"one line of words, probably a server's error saved in place of a download", download_again}},
+    {is_json,
+     MIL_WANT_BINARY,
+     {"JSON, probably a server's error saved in place of a download", download_again}},
+    {is_program, MIL_WANT_BINARY, {"a MIL program, as text", "give it a name that ends in .mil"}},
+    {is_program, MIL_WANT_PLAIN, {"a MIL program", "give it as a path of its own"}},
+    {is_binary,
+     MIL_WANT_MIL,
+     {"a binary file, not MIL text",
+      "give a .mil file, a .mlmodelc, a .mlpackage, or a Core ML model named *.mlmodel"}},
+    {is_json, MIL_WANT_MIL, {"JSON, not MIL text", "give the model's folder, or its model.mil"}},
+    {is_python_listing,
+     MIL_WANT_MIL,
+     {"what coremltools prints for `print(program)`, not MIL text",
+      "save the model with `ct.convert(program).save(\"model.mlpackage\")`, and check that"}},
 };
 
-static const near_miss other_formats[] = {
-    {is_binary, "this is a binary file, not MIL text",
-     "give a .mil file, a .mlmodelc, a .mlpackage, or a Core ML model named *.mlmodel"},
-    {is_json, "this is JSON, not MIL text", "give the model's folder, or its model.mil"},
-    {is_markdown, "this is Markdown with a code fence, not bare MIL text",
-     "keep only what is between the ``` lines"},
-    {is_python_listing, "this is what coremltools prints for `print(program)`, not MIL text",
-     "save the model with `ct.convert(program).save(\"model.mlpackage\")`, and check that"},
-};
-
-static mil_text sample_of(mil_text text) {
-    text = mil_text_trim(text);
-    return (mil_text){text.data, text.length < SAMPLE_BYTES ? text.length : SAMPLE_BYTES};
+static bool starts_like_mil(mil_text sample) {
+    size_t word = strlen("program");
+    if (mil_text_starts_with(sample, "program"))
+        return sample.length == word || !is_name_byte(sample.data[word]);
+    return mil_text_starts_with(sample, "//") || mil_text_starts_with(sample, "/*");
 }
 
-static bool report_first(mil_program *program, mil_text sample, const near_miss *kinds,
-                         size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (!kinds[i].matches(sample))
-            continue;
-        mil_diagnostic *fault = mil_diagnose(&program->diagnostics, &mil_rule_input_not_mil,
-                                             (mil_span){0, 0}, "%s", kinds[i].what);
-        mil_help(fault, "%s", kinds[i].advice);
-        return true;
-    }
-    return false;
+const mil_near_miss *mil_near_miss_of(mil_text content, mil_wanted wanted) {
+    mil_text sample = mil_text_trim(content);
+    sample.length = sample.length < SAMPLE_BYTES ? sample.length : SAMPLE_BYTES;
+    if (!sample.length || (wanted == MIL_WANT_MIL && starts_like_mil(sample)))
+        return NULL;
+    for (size_t i = 0; i < MIL_COUNT(kinds); i++)
+        if (kinds[i].in_place_of & wanted && kinds[i].matches(sample))
+            return &kinds[i].kind;
+    return NULL;
 }
 
-bool mil_report_failed_download(mil_program *program, mil_text bytes) {
-    return report_first(program, sample_of(bytes), failed_downloads, MIL_COUNT(failed_downloads));
-}
-
-bool mil_report_near_miss(mil_program *program, mil_text text) {
-    mil_text sample = sample_of(text);
-    if (mil_text_starts_with(sample, "program") || mil_text_starts_with(sample, "//") ||
-        mil_text_starts_with(sample, "/*"))
-        return false;
-    return mil_report_failed_download(program, text) ||
-           report_first(program, sample, other_formats, MIL_COUNT(other_formats));
+const mil_near_miss *mil_near_miss_of_line(mil_text line) {
+    static const mil_near_miss markdown = {"Markdown with a code fence",
+                                           "keep only what is between the fences"};
+    static const mil_near_miss conflict = {"a file with a merge conflict",
+                                           "keep one side, and remove the markers"};
+    if (mil_text_starts_with(line, "<<<<<<< "))
+        return &conflict;
+    line = mil_text_trim(line);
+    return mil_text_starts_with(line, "```") || mil_text_starts_with(line, "~~~") ? &markdown
+                                                                                  : NULL;
 }

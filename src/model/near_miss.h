@@ -1,11 +1,22 @@
-// Files that turn up in place of a model.
+// Files that turn up in place of the one that was wanted.
 #pragma once
 
-#include "ast/program.h"
+#include "base/text.h"
 
-// If the text is plainly not MIL, reports what it is instead and returns true.
-bool mil_report_near_miss(mil_program *program, mil_text text);
-// The same for a file that should be binary: only what a failed download leaves is recognised.
-bool mil_report_failed_download(mil_program *program, mil_text bytes);
+typedef enum {
+    MIL_WANT_MIL = 1,
+    MIL_WANT_BINARY = 2, // protobuf, weights, an array
+    MIL_WANT_PLAIN = 4,  // settings, a list, JSON
+} mil_wanted;
+
+typedef struct {
+    const char *what; // follows "this is"
+    const char *advice;
+} mil_near_miss;
+
+// What the file plainly is instead, judged by how it starts; or NULL.
+const mil_near_miss *mil_near_miss_of(mil_text content, mil_wanted wanted);
+// What a text is that has this line outside its comments; or NULL.
+const mil_near_miss *mil_near_miss_of_line(mil_text line);
 
 bool mil_is_lfs_pointer(mil_text bytes);

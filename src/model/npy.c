@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "model/file.h"
+#include "model/near_miss.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "'<' is taken for the host's order");
 
@@ -121,6 +122,9 @@ static bool take_header(header *head) {
 static const char *split_file(mil_arena *arena, mil_text bytes, mil_text *head, mil_text *data) {
     if (mil_text_starts_with(bytes, "PK\x03\x04"))
         return "it is a zip archive, such as .npz; save the one array with numpy.save";
+    const mil_near_miss *kind = mil_near_miss_of(bytes, MIL_WANT_BINARY);
+    if (kind)
+        return mil_arena_printf(arena, "it is not a .npy file, but %s", kind->what);
     if (!mil_text_starts_with(bytes, MAGIC))
         return bytes.length ? "it is not a .npy file" : "it is empty";
     const char *cut_short = "it ends inside its header";

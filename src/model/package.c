@@ -1,13 +1,12 @@
 #include "model/package.h"
 
 #include "base/limits.h"
-#include "model/encoding.h"
 #include "model/file.h"
 #include "model/input_rules.h"
 #include "model/json_input.h"
 #include "model/load.h"
-#include "model/near_miss.h"
 #include "model/path.h"
+#include "model/plain_text.h"
 #include "model/protobuf/model.h"
 
 typedef struct {
@@ -43,11 +42,11 @@ static void find_root_model(void *context, json_t *root) {
 
 // Returns NULL, or what is wrong.
 static const char *read_manifest(mil_text bytes, manifest *found) {
-    mil_source source;
-    if (!mil_decode_text(found->arena, bytes, &source))
-        return "starts like UTF-16, but is damaged";
-    const char *fault =
-        mil_with_json(found->arena, (mil_text){source.text, source.length}, find_root_model, found);
+    mil_text text;
+    const char *fault = mil_decode_plain_text(found->arena, bytes, &text);
+    if (fault)
+        return mil_arena_printf(found->arena, "is not JSON: %s", fault);
+    fault = mil_with_json(found->arena, text, find_root_model, found);
     if (fault)
         return mil_arena_printf(found->arena, "is not a JSON object: %s", fault);
     if (!found->model)
@@ -61,7 +60,7 @@ void mil_load_package(mil_program *program, const char *folder) {
     program->origin = MIL_FROM_PROTOBUF;
     mil_text bytes;
     if (!read_file(program, arena, mil_path_join(arena, folder, "Manifest.json"), &bytes) ||
-        mil_report_failed_download(program, bytes))
+        mil_report_near_miss(program, bytes, MIL_WANT_PLAIN))
         return;
     manifest found = {arena};
     const char *fault = read_manifest(bytes, &found);

@@ -1,35 +1,16 @@
 #include "model/plain_text.h"
 
 #include "model/encoding.h"
+#include "model/near_miss.h"
 
-// Known by how they start.
-static const struct {
-    const char *start, *what;
-} other_files[] = {
-    {"version https://git-lfs.", "this is a Git LFS pointer; run `git lfs pull`"},
-    {"PK\3\4", "this is a zip archive, or an office document; save it as plain text"},
-    {"\x1F\x8B", "this is a gzip archive; unpack it"},
-    {"{\\rtf", "this is rich text; save it as plain text"},
-    {"<!DOCTYPE", "this is an HTML page; download the raw file"},
-    {"<!doctype", "this is an HTML page; download the raw file"},
-    {"<html", "this is an HTML page; download the raw file"},
-    {"```", "this is Markdown; keep only what is between the ``` lines"},
-    {"program(", "this is a MIL program"},
-};
-
-static const char *recognise(mil_text text) {
-    text = mil_text_trim(text);
-    for (size_t i = 0; i < MIL_COUNT(other_files); i++)
-        if (mil_text_starts_with(text, other_files[i].start))
-            return other_files[i].what;
-    return NULL;
-}
-
-static const char *find_conflict(mil_arena *arena, mil_text text) {
+static const char *find_marker(mil_arena *arena, mil_text text) {
     mil_text line;
-    for (size_t number = 1; mil_take_line(&text, &line); number++)
-        if (mil_text_starts_with(line, "<<<<<<< "))
-            return mil_arena_printf(arena, "this file has a merge conflict at line %zu", number);
+    for (size_t number = 1; mil_take_line(&text, &line); number++) {
+        const mil_near_miss *kind = mil_near_miss_of_line(line);
+        if (kind)
+            return mil_arena_printf(arena, "this is %s at line %zu; %s", kind->what, number,
+                                    kind->advice);
+    }
     return NULL;
 }
 
@@ -38,12 +19,12 @@ const char *mil_decode_plain_text(mil_arena *arena, mil_text bytes, mil_text *te
     if (!mil_decode_text(arena, bytes, &source))
         return "this file starts like UTF-16, but is damaged or binary";
     *text = (mil_text){source.text, source.length};
-    const char *other = recognise(*text);
-    if (other)
-        return other;
+    const mil_near_miss *kind = mil_near_miss_of(*text, MIL_WANT_PLAIN);
+    if (kind)
+        return mil_arena_printf(arena, "this is %s; %s", kind->what, kind->advice);
     if (memchr(text->data, '\0', text->length))
         return "this file has NUL bytes, so it is not plain text";
-    return find_conflict(arena, *text);
+    return find_marker(arena, *text);
 }
 
 bool mil_take_line(mil_text *rest, mil_text *line) {

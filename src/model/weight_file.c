@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "model/near_miss.h"
 #include "model/path.h"
 
 #define SENTINEL 0xDEADBEEFU
@@ -32,17 +31,20 @@ static void set(char *block, field place, uint64_t number) {
 }
 
 mil_weight_status mil_read_weight_header(const mil_open_file *file, mil_weight_header *header) {
-    char block[MIL_WEIGHT_BLOCK];
+    char block[MIL_WEIGHT_BLOCK] = {0};
     size_t length = file->size < sizeof block ? (size_t)file->size : sizeof block;
     if (mil_read_at(file, 0, block, length))
         return MIL_WEIGHT_READ_FAILED;
-    if (mil_is_lfs_pointer((mil_text){block, length}))
-        return MIL_WEIGHT_LFS_POINTER;
-    if (length < sizeof block)
-        return MIL_WEIGHT_NO_HEADER;
     header->count = (uint32_t)get(block, count_field);
     header->version = (uint32_t)get(block, version_field);
-    return header->version == MIL_WEIGHT_VERSION ? MIL_WEIGHT_OK : MIL_WEIGHT_WRONG_VERSION;
+    if (header->version == MIL_WEIGHT_VERSION && length == sizeof block)
+        return MIL_WEIGHT_OK;
+    if (mil_is_lfs_pointer((mil_text){block, length}))
+        return MIL_WEIGHT_LFS_POINTER;
+    header->instead = mil_near_miss_of((mil_text){block, length}, MIL_WANT_BINARY);
+    if (header->instead && header->version != MIL_WEIGHT_VERSION)
+        return MIL_WEIGHT_OTHER_FILE;
+    return length < sizeof block ? MIL_WEIGHT_NO_HEADER : MIL_WEIGHT_WRONG_VERSION;
 }
 
 mil_weight_status mil_read_weight_record(const mil_open_file *file, uint64_t offset,
@@ -85,6 +87,9 @@ const char *mil_weight_header_fault(mil_arena *arena, const char *name, const mi
     case MIL_WEIGHT_LFS_POINTER:
         return mil_arena_printf(
             arena, "`%s` is a Git LFS pointer, not the weights that it stands for", name);
+    case MIL_WEIGHT_OTHER_FILE:
+        return mil_arena_printf(arena, "`%s` holds no weights: it is %s", name,
+                                header->instead->what);
     case MIL_WEIGHT_NO_HEADER:
         if (!file->size)
             return mil_arena_printf(arena, "`%s` is empty", name);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ast/program.h"
+#include "model/near_miss.h"
 #include "model/open_file.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
 
 typedef struct {
     uint32_t count, version;
+    const mil_near_miss *instead; // for MIL_WEIGHT_OTHER_FILE
 } mil_weight_header;
 
 typedef struct {
@@ -26,6 +28,7 @@ typedef enum {
     MIL_WEIGHT_READ_FAILED,
     // Of a file.
     MIL_WEIGHT_LFS_POINTER,
+    MIL_WEIGHT_OTHER_FILE,
     MIL_WEIGHT_NO_HEADER,
     MIL_WEIGHT_WRONG_VERSION,
     // Of a record.

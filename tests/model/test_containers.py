@@ -20,13 +20,16 @@ def test_a_manifest_as_an_editor_saved_it(milgate, tmp_path, encoding):
     [
         (b"", "`Manifest.json`: the file is empty"),
         (LFS_POINTER, "`Manifest.json`: this is a Git LFS pointer"),
+        (LFS_POINTER.decode().encode("utf-16"), "Git LFS pointer"),
+        (b"{\n<<<<<<< HEAD\n}", "merge conflict at line 2"),
+        ("{“a”: 1}".encode(), "typographic quotes"),
         (b'{"a": ', "line 1, column 6"),
         (b"[" * 100_000, "not a JSON object"),
         (b"{}", "rootModelIdentifier"),
         (manifest("../../other.mlmodel").encode(), "outside the package"),
         (manifest("absent.mlmodel").encode(), "absent.mlmodel`: no such file"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_faulty_manifest(milgate, tmp_path, content, words):
     path = package(tmp_path, model())
@@ -36,7 +39,15 @@ def test_a_faulty_manifest(milgate, tmp_path, content, words):
 
 
 @pytest.mark.parametrize(
-    "content, words", [(LFS_POINTER, "Git LFS"), (b"PK\3\4", "zip"), (b"", "empty")]
+    "content, words",
+    [
+        (LFS_POINTER, "Git LFS"),
+        (b"PK\3\4", "zip"),
+        (b"", "empty"),
+        (b"Entry not found", "server's error"),
+        (b'{"error": "gone"}', "JSON"),
+        (TEXT.format("x").encode(), "as text"),
+    ],
 )
 def test_a_failed_download_is_named(milgate, tmp_path, content, words):
     for path in package(tmp_path, content), save(tmp_path, content):

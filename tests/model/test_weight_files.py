@@ -47,6 +47,7 @@ def findings(milgate, path, *flags):
 FAULTS = {
     "absent": (None, "missing", "error", 2, "w.bin`: no such file"),
     "pointer": (LFS_POINTER, "format", "error", 2, "Git LFS pointer"),
+    "web page": (b"<!DOCTYPE html>" * 9, "format", "error", 2, "it is an HTML page"),
     "empty": (b"", "format", "error", 2, "is empty"),
     "short": (header()[:10], "format", "error", 2, "ends at byte 10"),
     "version": (weights(header(version=1)), "format", "error", 2, "version 1, but must have 2"),

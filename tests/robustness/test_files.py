@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import os
 import zipfile
 
@@ -16,6 +17,8 @@ SAME_PLACES = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
+    "two-boms": lambda text: ("\ufeff" + text).encode("utf-8-sig"),
+    "utf-16-crlf": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-le": lambda text: ("\ufeff" + text).encode("utf-16-le"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
@@ -36,6 +39,11 @@ def test_encodings_give_the_same_findings(milgate, variant):
     clean = milgate.findings(FAULTY, "--route=none")
     assert len(clean) == 2
     assert milgate.findings(SAME_PLACES[variant](FAULTY), "--route=none") == clean
+
+
+@pytest.mark.parametrize("variant", SAME_PLACES)
+def test_an_encoding_adds_no_finding_on_the_direct_route(milgate, variant):
+    assert milgate.findings(SAME_PLACES[variant](GOOD)) == milgate.findings(GOOD)
 
 
 @pytest.mark.parametrize("variant", OTHER_PLACES)
@@ -66,6 +74,12 @@ def test_a_bundle_of_links_in_a_folder_with_any_name(milgate, tmp_path):
     (bundle / "model.mil").symlink_to("../blobs/0a1b")
     (file,) = milgate.check(f"{bundle}/")
     assert (file["path"], file["verdict"]) == (f"{bundle}/", "pass")
+
+
+def test_a_bundle_from_a_disk_that_ignores_case(milgate, tmp_path):
+    (tmp_path / "K.MLMODELC").mkdir()
+    (tmp_path / "K.MLMODELC" / "Model.MIL").write_text(GOOD)
+    assert [file["verdict"] for file in milgate.check(tmp_path)] == ["pass"]
 
 
 def zipped():
@@ -107,6 +121,75 @@ def test_a_near_miss_gets_one_message(milgate, message):
     (found,) = milgate.findings(NEAR_MISSES[message])
     assert found["severity"] == "error"
     assert message in found["message"]
+    assert found["help"]
+
+
+NAMED = program(
+    f'{T} a = relu(x = x)[name = string("a")];', f'{T} y = relu(x = a)[name = string("y—z")];'
+)
+
+
+def quoted(opening, closing):
+    return NAMED.replace('("', f"({opening}").replace('")', f"{closing})")
+
+
+OTHER_SPELLINGS = [
+    ("an archive", lzma.compress(GOOD.encode())),
+    ("git-annex", "/annex/objects/SHA256E-s9--00.mil\n"),
+    ("symbolic link", "../../blobs/0a1b"),
+    ("HTML page", "<head><title>502</title></head>"),
+    ("server's error", "404: Not Found"),
+    ("redirect", "Found. Redirecting to https://example.com/k.mil?a=1"),
+    ("rich text", "{\\rtf1\\ansi program(1.3)}"),
+    ("print(program)", LISTING.replace("[CoreML8]", "")),
+    ("print(program)", f">>> print(program)\n{LISTING}"),
+    ("print(program)", LISTING.encode("utf-16")),
+    ("code fence", f"{GOOD}```\n"),
+    ("code fence", "Some “words” on {dim}.\n" * 200 + f"~~~\n{GOOD}~~~\n"),
+    ("merge conflict", NAMED.replace(f"            {T} y", f"<<<<<<< HEAD\n=======\n{T} y")),
+    ("typographic quotes", quoted("“", "”").encode("cp1252")),
+    ("typographic quotes", quoted("“", "”").replace("—", "").encode("utf-16")),
+    ("typographic quotes", quoted("„", "“")),
+    ("typographic quotes", quoted("«", "»")),
+    ("typographic quotes", quoted('"', "”")),
+    ("typographic space", NAMED.replace("    ", "\u00a0" * 4)),
+    ("escaped for HTML", NAMED.replace("<", "&lt;").replace(">", "&gt;")),
+    ("escaped, as inside a string", NAMED.replace('"', '\\"')),
+    ("placeholder", "// A comment adds no note.\n" + NAMED.replace("32", "%d")),
+]
+
+
+@pytest.mark.parametrize(("message", "content"), OTHER_SPELLINGS, ids=range(len(OTHER_SPELLINGS)))
+def test_a_near_miss_in_another_spelling(milgate, message, content):
+    (found,) = milgate.findings(content)
+    assert message in found["message"]
+
+
+PLACEHOLDERS = ["%zu", "%-3d", "%1$d", "%(dim)d", "{}", "{0}", "{2 * dim}", '{sizes["a"]}']
+PLACEHOLDERS += ["{max(a, b)}", "{{ dim }}", "$dim", "${dim}", "#{dim}", "@DIM@", "\\(dim)"]
+
+
+@pytest.mark.parametrize("placeholder", PLACEHOLDERS)
+def test_a_template_in_any_language(milgate, placeholder):
+    text = NAMED.replace("32", placeholder)
+    (found,) = milgate.findings(text)
+    assert (found["rule"], marked(text, found)) == ("syntax/placeholder", placeholder)
+
+
+def test_a_valid_program_may_quote_any_near_miss(milgate):
+    text = f"/*\n```\n<<<<<<< HEAD\n{LISTING}*/\n" + quoted('"%d {dim} &lt; “a”) \u00a0', '"')
+    assert milgate.findings(text, "--route=none") == []
+
+
+def test_braces_in_place_of_a_shape_are_no_placeholder(milgate):
+    found = milgate.findings(GOOD.replace("[1, 32]", "{1, 32}"))
+    assert {each["rule"] for each in found} == {"syntax/unexpected-token"}
+
+
+def test_a_search_names_an_archive_that_poses_as_a_model(milgate, tmp_path):
+    (tmp_path / "k.mlpackage").write_bytes(zipped())
+    (tmp_path / "k.mil").write_text(GOOD)
+    assert "zip archive" in milgate.check(tmp_path)[1]["diagnostics"][0]["message"]
 
 
 @pytest.mark.parametrize(

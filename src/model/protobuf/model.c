@@ -1,6 +1,6 @@
 #include "model/protobuf/model.h"
 
-#include "model/near_miss.h"
+#include "model/load.h"
 #include "model/protobuf/schema.h"
 #include "model/protobuf/transcribe.h"
 #include "model/stages.h"
@@ -55,7 +55,7 @@ static void load_stage(mil_program *program, const mil_stage *stage) {
 
 void mil_load_protobuf(mil_program *program, mil_text bytes) {
     program->origin = MIL_FROM_PROTOBUF;
-    if (mil_report_failed_download(program, bytes))
+    if (mil_report_near_miss(program, bytes, MIL_WANT_BINARY))
         return;
     search job = {.wire = {.arena = mil_arena_child(program->arena)}, .file = program->file};
     bool is_pipeline = find_programs(&job, bytes, NULL) <= KIND_PIPELINE;
