@@ -177,7 +177,8 @@ SHORT_TUPLE = {**LITERALS['tuple<string, tensor<int32, [1]>>(("a", [3]))']}
 SHORT_TUPLE["immediateValue"] = {"tuple": {"values": [string("a")]}}
 UNREADABLE = {
     "cut": (model().SerializeToString()[:-5], "input/damaged", "cut short"),
-    "text": (b"not a model at all", "input/damaged", "protobuf"),
+    "text": (b"Entry not found", "input/not-mil", "one line of words"),
+    "other bytes": (b"not a model\nat all", "input/damaged", "protobuf"),
     "no kind": (Model_pb2.Model(specificationVersion=9), "input/damaged", "cut short"),
     "twice": (model().SerializeToString() * 2, "input/damaged", "one too many"),
     "opset": (model(opset="ios18"), "input/damaged", "`ios18` is unknown"),
