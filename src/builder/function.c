@@ -101,6 +101,9 @@ static void *add_output(mil_builder *b, const void *request) {
     mil_var *var = port->var;
     mil_builder_expect_usable(b, var);
     mil_symbol *name = free_port_name(b, port->name);
+    if (var->kind == MIL_VAR_SEVERAL)
+        mil_builder_stop(b, "the output `%s` must be one value, not a list of %zu", port->name,
+                         var->member_count);
     // A port keeps its name, and Apple mishandles an input that is also an output.
     if (var->kind != MIL_VAR_VARIABLE || var->is_port)
         var = mil_builder_append(b, "identity", &(mil_arg){"x", var}, 1);

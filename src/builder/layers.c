@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "ast/printer.h"
 #include "base/limits.h"
 #include "builder/builder.h"
 
@@ -16,13 +17,45 @@ typedef struct {
 // Whether `var` is a tensor of numbers, of this rank unless that is 0. `form` is for the message.
 static bool expect(mil_builder *b, const char *what, const mil_var *var, size_t rank,
                    const char *form) {
-    if (!mil_var_dtype(var) || var->type->dtype == MIL_STRING || !mil_type_has_rank(var->type))
+    if (!mil_var_dtype(var) || var->type->dtype == MIL_STRING || var->type->dtype == MIL_BOOL ||
+        !mil_type_has_rank(var->type))
         mil_builder_refuse(b, "%s must be a tensor of numbers", what);
     else if (var->builder != b)
         mil_builder_refuse(b, "%s belongs to another builder", what);
     else if (rank && var->type->rank != rank)
         mil_builder_refuse(b, "%s must be %s, but has rank %u", what, form, var->type->rank);
     return !mil_builder_error(b);
+}
+
+typedef struct {
+    const char *what;
+    const mil_type *type;
+    mil_dims wanted;
+    size_t exact;
+} shape_request;
+
+static void *check_shape(mil_builder *b, const void *request) {
+    const shape_request *it = request;
+    const mil_type *type = it->type;
+    bool fits = type->rank <= it->wanted.rank;
+    for (uint32_t back = 1; fits && back <= type->rank; back++) {
+        int64_t size = mil_dim_from_end(type, back);
+        fits = mil_dims_agree(size, it->wanted.sizes[it->wanted.rank - back]) ||
+               (size == 1 && back > it->exact);
+    }
+    if (!fits)
+        mil_builder_stop(b, "%s must fit the shape %s, not %s", it->what,
+                         mil_dims_string(b->arena, it->wanted.sizes, (uint32_t)it->wanted.rank),
+                         mil_dims_string(b->arena, type->dims, type->rank));
+    return b;
+}
+
+// Whether `var` broadcasts to the wanted shape, but not on its last `exact` axes. Left to the ops,
+// a wrong operand might widen the result instead, or be blamed on an op that the user never wrote.
+static bool expect_shape(mil_builder *b, const char *what, const mil_var *var, mil_dims wanted,
+                         size_t exact) {
+    return expect(b, what, var, 0, NULL) &&
+           mil_builder_run(b, check_shape, &(shape_request){what, var->type, wanted, exact});
 }
 
 static axes axes_of(const mil_var *var) {
@@ -80,6 +113,16 @@ mil_var *mil_build_rms_norm(mil_builder *b, mil_var *x, mil_var *gain, int axis,
         return NULL;
     if (!(epsilon >= 1e-12 && epsilon <= 1))
         return mil_builder_refuse(b, "the epsilon of an RMS norm must be from 1e-12 to 1");
+    mil_dims dims = mil_var_dims(x);
+    int along = axis < 0 ? axis + (int)dims.rank : axis;
+    if (along < 0 || along >= (int)dims.rank)
+        return mil_builder_refuse(b, "`x` of an RMS norm has rank %zu, and so no axis %d",
+                                  dims.rank, axis);
+    bool has_vector = gain && gain->type->rank == 1;
+    if (gain && !expect_shape(b, "the gain of an RMS norm", gain,
+                              has_vector ? (mil_dims){dims.sizes + along, 1} : dims, 0))
+        return NULL;
+
     const double smallest_normal = 0x1p-14;
     mil_var *peak = binary(b, "maximum", reduce(b, "reduce_max", unary(b, "abs", x), axis),
                            mil_build_float(b, fmax(sqrt(epsilon), smallest_normal)));
@@ -88,12 +131,9 @@ mil_var *mil_build_rms_norm(mil_builder *b, mil_var *x, mil_var *gain, int axis,
     mil_var *slack = binary(b, "real_div", mil_build_float(b, sqrt(epsilon)), peak);
     mil_var *root = unary(b, "sqrt", binary(b, "add", mean, binary(b, "mul", slack, slack)));
     mil_var *normal = binary(b, "real_div", unit, root);
-    if (!normal || !gain)
-        return normal;
-    uint32_t rank = x->type->rank;
-    if (gain->type->rank == 1)
-        gain = along_axis(b, gain, rank, (uint32_t)(axis < 0 ? axis + (int)rank : axis));
-    return binary(b, "mul", normal, gain);
+    if (has_vector)
+        gain = along_axis(b, gain, x->type->rank, (uint32_t)along);
+    return gain ? binary(b, "mul", normal, gain) : normal;
 }
 
 // Constant weights run fastest as a 1x1 convolution; a product takes those that vary.
@@ -111,6 +151,8 @@ mil_var *mil_build_linear(mil_builder *b, mil_var *x, mil_var *weight, mil_var *
         return mil_builder_refuse(
             b, "the weight of a linear layer takes %" PRId64 " channels, but `x` has %" PRId64,
             inputs, in.heads);
+    if (bias && !expect_shape(b, "the bias of a linear layer", bias, MIL_DIMS(outputs), 0))
+        return NULL;
 
     mil_var *y;
     if (mil_var_is_constant(weight)) {
@@ -124,9 +166,17 @@ mil_var *mil_build_linear(mil_builder *b, mil_var *x, mil_var *weight, mil_var *
     return bias ? binary(b, "add", y, along_axis(b, bias, 4, 1)) : y;
 }
 
-// Reports from the ANE advise this form over `silu`. Where exp overflows, the quotient is rightly
-// 0.
+// Reports from the ANE advise this form over `silu`. Where exp overflows, the result is rightly 0.
 mil_var *mil_build_swiglu(mil_builder *b, mil_var *x, mil_var *gate, mil_var *up, mil_var *down) {
+    if (!expect(b, "`x` of SwiGLU", x, 4, "[N, C, 1, S]") ||
+        !expect(b, "`gate` of SwiGLU", gate, 2, "[K, C]"))
+        return NULL;
+    int64_t width = gate->type->dims[0], channels = axes_of(x).heads;
+    if (!expect_shape(b, "`gate` of SwiGLU", gate, MIL_DIMS(width, channels), 2) ||
+        !expect_shape(b, "`up` of SwiGLU", up, MIL_DIMS(width, channels), 2) ||
+        !expect_shape(b, "`down` of SwiGLU", down, MIL_DIMS(MIL_DIM_UNKNOWN, width), 2))
+        return NULL;
+
     mil_var *gated = mil_build_linear(b, x, gate, NULL);
     mil_var *decay = unary(b, "exp", scaled(b, gated, -1));
     mil_var *silu = binary(b, "real_div", gated, binary(b, "add", decay, mil_build_float(b, 1)));
@@ -139,6 +189,14 @@ mil_var *mil_build_rotary(mil_builder *b, mil_var *x, mil_var *cosines, mil_var 
         !expect(b, "the cosines of a rotary embedding", cosines, 4, "[1, 1, D, S]") ||
         !expect(b, "the sines of a rotary embedding", sines, 4, "[1, 1, D, S]"))
         return NULL;
+    if (axes_of(x).size > 0 && axes_of(x).size % 2)
+        return mil_builder_refuse(
+            b, "`x` of a rotary embedding must be [N, H, D, S] with an even D, not %" PRId64,
+            axes_of(x).size);
+    if (!expect_shape(b, "the cosines of a rotary embedding", cosines, mil_var_dims(x), 0) ||
+        !expect_shape(b, "the sines of a rotary embedding", sines, mil_var_dims(x), 0))
+        return NULL;
+
     mil_var *two = mil_build_int(b, 2);
     mil_var *low = MIL_BUILD(b, "split", {"x", x}, {"num_splits", two}, {"axis", two});
     mil_var *halves[] = {scaled(b, mil_var_next(low), -1), low};
@@ -162,6 +220,15 @@ mil_var *mil_build_attention(mil_builder *b, mil_var *query, mil_var *keys, mil_
                                   "attention cannot share %" PRId64 " key heads among %" PRId64
                                   " query heads of %" PRId64,
                                   k.heads, q.heads, q.size);
+    if (!isfinite(scale))
+        return mil_builder_refuse(b, "the scale of attention must be finite");
+    if (!expect_shape(b, "the keys of attention", keys,
+                      MIL_DIMS(q.batch, k.heads, q.size, k.positions), 2) ||
+        !expect_shape(b, "the values of attention", values,
+                      MIL_DIMS(q.batch, k.heads, v.size, k.positions), 2) ||
+        (mask && !expect_shape(b, "the mask of attention", mask,
+                               MIL_DIMS(q.batch, q.heads, q.positions, k.positions), 0)))
+        return NULL;
     int64_t rows = mil_dim_multiply(q.heads / k.heads, q.positions);
 
     // Scaled before the product, which could overflow otherwise.
@@ -186,6 +253,10 @@ mil_var *mil_build_cache_update(mil_builder *b, mil_var *cache, mil_var *update,
                                   "a cache has %" PRId64 " heads of %" PRId64
                                   ", but its update has %" PRId64 " of %" PRId64,
                                   old.heads, old.size, new.heads, new.size);
+    if (!expect_shape(b, "the slots of a cache update", slots,
+                      MIL_DIMS(old.batch, 1, new.positions, old.positions), 2))
+        return NULL;
+
     axes merged = {new.batch, 1, mil_dim_multiply(new.heads, new.size), new.positions};
     mil_var *placed = reshape(b, binary(b, "matmul", reshape(b, update, merged), slots), old);
     mil_var *taken = reduce(b, "reduce_sum", slots, 2);

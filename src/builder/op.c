@@ -101,6 +101,12 @@ static void attach_given(mil_builder *b, growing_op *it, const mil_arg *args, si
         attach(b, it, &arguments[i]);
 }
 
+// The default `pad_type` would have the op ignore its `pad`.
+static bool implies_custom_padding(const mil_call *call, const mil_parameter *parameter) {
+    return parameter->name == MIL_ARG_pad_type && mil_given(call, MIL_ARG_pad) &&
+           !mil_given(call, MIL_ARG_pad_type);
+}
+
 static void attach_defaults(mil_builder *b, growing_op *it, mil_call *call) {
     mil_call_bind(call, it->op);
     if (call->has_unknown_argument) // it may be a misspelling of one that has a default
@@ -108,8 +114,10 @@ static void attach_defaults(mil_builder *b, growing_op *it, mil_call *call) {
     for (uint32_t i = 0; i < call->definition->parameter_count; i++) {
         const mil_parameter *parameter = &call->definition->parameters[i];
         mil_default value;
-        if (call->bindings[i].operands || parameter->presence == MIL_OPTIONAL ||
-            !mil_default_for(call, parameter, MOST_DEFAULT_ELEMENTS, &value))
+        if (implies_custom_padding(call, parameter))
+            value = (mil_default){.type = mil_builder_string_type(b), .literal = "\"custom\""};
+        else if (call->bindings[i].operands || parameter->presence == MIL_OPTIONAL ||
+                 !mil_default_for(call, parameter, MOST_DEFAULT_ELEMENTS, &value))
             continue;
         mil_var constant = {.kind = MIL_VAR_CONSTANT,
                             .type = value.type,

@@ -44,6 +44,11 @@ def evaluated(b, function=None, /, **inputs):
         "x[:, ::-1]",
         "x[:, -2::-1, 3:0:-2]",
         "x[0, ..., ::3]",
+        "x[None]",
+        "x[1, None, ..., None, 1:3]",
+        "+x[...].T * x.ndim",
+        "True ^ (X > 1) & (x > 0)",
+        "x.reshape(np.array([6, 4]))",
     ],
 )
 def test_operators_mean_what_they_do_in_numpy(b, expression):
@@ -70,6 +75,26 @@ def test_defaults_are_filled_in_and_literals_typed(b):
         "tensor<fp16, [1, 3, 6]>",
         "tensor<fp16, [4]>",
     ]
+
+
+def test_a_pad_takes_effect_without_a_pad_type(b):
+    x, edges = b.input("x", (1, 1, 8)), [1, 2]
+    assert b.conv(x, np.ones((1, 1, 3)), pad=edges).shape == (1, 1, 9)
+    assert b.conv_transpose(x, np.ones((1, 1, 3)), pad=edges).shape == (1, 1, 7)
+    assert b.max_pool(x, kernel_sizes=[3], pad=edges).shape == (1, 1, 9)
+
+
+def test_numpys_types_and_a_values_own_shape_serve_as_arguments(b):
+    x = b.input("x", (None, 4))
+    assert b.cast(x, np.float32).dtype == "fp32"
+    assert x.reshape(x.shape).shape == (None, 4)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int32", "fp16", "fp32"])
+def test_a_weight_of_integers_takes_any_type_that_holds_it(b, dtype):
+    weight = b.weight([-128, 3], dtype)
+    b.output(y=weight)
+    assert (weight.dtype, evaluated(b)["y"].tolist()) == (dtype, [-128, 3])
 
 
 def test_a_list_of_arrays_is_several_operands(b):
@@ -112,6 +137,10 @@ def test_a_mistake_is_reported_in_the_checkers_words_and_forgotten(b):
         ("b.weight([1e6, 1, -1e6], name='w')", "`w` has 2 values beyond the range of fp16"),
         ("b.weight([1, 2])", "cannot hold int64"),
         ("b.weight([1.5], 'int8')", "from fp64 to int8"),
+        ("b.weight([128], 'int8')", "beyond the range of int8"),
+        ("b.weight([1e300], 'fp32')", "beyond the range of fp32"),
+        ("b.weight([70000], 'fp16')", "beyond the range of fp16"),
+        ("b.output(y=b.topk(x))", "`y` must be one value, not a list of 2"),
         ("b.input('x', [1])", "called `x` already"),
         ("b.input('a b', [1])", "is no name"),
         ("b.input('', [1])", "is no name"),
@@ -149,7 +178,7 @@ def test_mistakes_are_named(b, call, words):
         for call in (
             "list(x)",
             "x[True]",
-            "x[None]",
+            "x[[0]]",
             "x * 1j",
             "x + object()",
             "b.weight(X, bf16=True)",

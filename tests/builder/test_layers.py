@@ -109,7 +109,19 @@ def test_a_cache_update_is_exact_and_drops_padding(b, normal):
         (lambda x: nn.linear(x, np.ones((4, 5))), "takes 5 channels, but `x` has 6"),
         (lambda x: nn.linear(x[0], np.ones((4, 6))), "must be [N, C, 1, S], but has rank 3"),
         (lambda x: nn.linear(x, None), "the weight of a linear layer must be a tensor"),
-        (lambda x: nn.rms_norm(x, axis=4), "`axes`"),
+        (lambda x: nn.rms_norm(x, axis=4), "has rank 4, and so no axis 4"),
+        (lambda x: nn.rms_norm(x, np.ones(6), axis=2), "gain of an RMS norm must fit the shape [1]"),
+        (lambda x: nn.rms_norm(x, np.ones((6, 32))), "[1, 6, 1, 32], not [6, 32]"),
+        (lambda x: nn.linear(x, np.ones((1, 6)), np.ones(5)), "must fit the shape [1], not [5]"),
+        (lambda x: nn.swiglu(x, np.eye(8, 6), np.eye(1, 6), np.eye(8)), "`up` of SwiGLU must fit"),
+        (lambda x: nn.swiglu(x, *[np.eye(8, 6)] * 3), "`down` of SwiGLU must fit the shape [?, 8]"),
+        (lambda x: nn.rotary(x, x, x), "with an even D, not 1"),
+        (lambda x: nn.rotary((h := nn.split_heads(x, 1))[..., :1], h, h), "[1, 1, 6, 1], not"),
+        (lambda x: nn.attention(x, x, x, x > 0), "mask of attention must be a tensor of numbers"),
+        (lambda x: nn.attention(x[..., :1], x, x, np.eye(32)), "[1, 6, 1, 32], not [32, 32]"),
+        (lambda x: nn.attention(x, x, x[..., :1]), "the values of attention must fit"),
+        (lambda x: nn.attention(x, x, x, scale=np.nan), "must be finite"),
+        (lambda x: nn.cache_update(x, x[..., :1], np.ones((1, 1, 32, 1))), "[1, 1, 1, 32], not"),
         (lambda x: nn.rms_norm(x, epsilon=0), "from 1e-12 to 1"),
         (lambda x: nn.attention(x, x[:, :4], x[:, :4]), "share 4 key heads among 6"),
         (lambda x: nn.cache_update(x, x[:, :3], x), "has 6 heads of 1, but its update has 3"),
@@ -119,6 +131,12 @@ def test_mistakes_are_named(b, call, words):
     with pytest.raises(BuildError) as caught:
         call(b.input("x", (1, 6, 1, 32)))
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("heads", [0, 4])
+def test_heads_must_divide_the_channels(b, heads):
+    with pytest.raises(ValueError, match=f"with {heads} heads"):
+        nn.split_heads(b.input("x", (1, 6, 1, 32)), heads)
 
 
 def assert_suits_every_chip(program):
@@ -162,8 +180,8 @@ def test_a_layer_of_qwen3_passes_the_gate(b, weights, lengths):
     assert_suits_every_chip(b.finish())
 
 
-def test_the_example_in_c_passes_the_gate(optimised):
-    example = optimised.build / "tests/builder/final_layer"
-    program = milgate.parse(subprocess.run(example, capture_output=True, check=True).stdout)
+def test_the_example_in_c_passes_the_gate(optimised, tmp_path):
+    subprocess.run(optimised.build / "tests/builder/final_layer", cwd=tmp_path, check=True)
+    program = milgate.load(tmp_path / "final_layer.mil")
     assert_suits_every_chip(program)
     assert program.tree.functions["main"].outputs[0].type.shape == (1, 16, 9496, 32)

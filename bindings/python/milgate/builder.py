@@ -57,6 +57,7 @@ _var_dims = declare("var_dims", _Dims, c_void_p)
 
 # A larger array of floats, given to an op, goes to the weight file.
 _MOST_INLINE_FLOATS = 32
+_WHOLE_BYTE_INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32")
 
 
 class BuildError(ValueError):
@@ -124,9 +125,8 @@ class Builder:
         if bf16 and (array.dtype.kind not in "iu" or array.itemsize != 2):
             raise TypeError(f"the bits of bf16 numbers are uint16, not {array.dtype}")
         dtype = None if dtype is None else dtype_name(dtype)
-        if dtype == "fp32" and array.dtype.kind == "f":
-            with np.errstate(over="raise"):
-                array = array.astype(np.float32, copy=False)
+        if dtype and not bf16:
+            array = _converted(array, dtype)
         held = "bf16" if bf16 else dtype_name(array.dtype)
         dtype = dtype or ("fp16" if held in FLOAT_NAMES.values() else held)
         array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
@@ -181,6 +181,8 @@ class Builder:
             return operand
         if isinstance(operand, str):
             return self._value(_string, encode(operand))
+        if isinstance(operand, type | np.dtype):
+            return self._operand(dtype_name(operand))
         if isinstance(operand, Sequence) and any(
             isinstance(each, Value | np.ndarray) for each in operand
         ):
@@ -199,8 +201,26 @@ def _dims(shape: Iterable[int | None]) -> _Dims:
     return _Dims((c_int64 * len(sizes))(*sizes), len(sizes))
 
 
+def _converted(array: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """The conversions that the library, which only rounds floats to fp16, leaves to us."""
+    is_whole = array.dtype.kind in "biu"
+    if dtype == "fp32" or (dtype == "fp16" and is_whole):
+        with np.errstate(over="ignore"):
+            converted = array.astype(np.float32, copy=False)
+        lost = converted is not array and (np.isinf(converted) & ~np.isinf(array)).any()
+    elif is_whole and dtype in _WHOLE_BYTE_INTEGERS:
+        converted = array.astype(dtype, copy=False)
+        lost = converted is not array and (converted != array).any()
+    else:
+        return array
+    if lost:
+        raise BuildError(f"a weight has values beyond the range of {dtype}")
+    return converted
+
+
 def _numbers(value: object) -> NDArray[Any]:
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
-        raise TypeError(f"expected real numbers, not {type(value).__name__} of {array.dtype}")
+        elements = f" of {array.dtype}" if array.ndim else ""
+        raise TypeError(f"expected real numbers, not {type(value).__name__}{elements}")
     return array

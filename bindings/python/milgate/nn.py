@@ -87,7 +87,9 @@ def _four_sizes(x: Value) -> list[int]:
 
 def split_heads(x: Value, heads: int) -> Value:
     """From [N, H * D, 1, S] to [N, H, D, S]."""
-    batch, channels, _, positions = _four_sizes(x)
+    batch, channels, height, positions = _four_sizes(x)
+    if height != 1 or heads < 1 or channels % heads:
+        raise ValueError(f"{x.shape} is not [N, H * D, 1, S] with {heads} heads")
     return x.reshape(batch, heads, channels // heads, positions)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .builder import Builder
 
 Operand: TypeAlias = "Value | ArrayLike | Sequence[Value | ArrayLike]"
-Index: TypeAlias = SupportsIndex | slice | EllipsisType
+Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 DType: TypeAlias = str | type[np.generic] | np.dtype[Any]
 
 FLOAT_NAMES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"}
@@ -35,9 +35,9 @@ def _binary(op: str, *, reflected: bool = False) -> Callable[[Value, Operand], V
     return apply
 
 
-def _spread(items: tuple[Any, ...]) -> list[int]:
+def _spread(items: tuple[Any, ...]) -> list[Any]:
     """Of f(1, 2) and f((1, 2)) alike."""
-    return list(items[0] if len(items) == 1 and isinstance(items[0], Sequence) else items)
+    return list(items[0] if len(items) == 1 and np.ndim(items[0]) else items)
 
 
 class Value:
@@ -72,7 +72,9 @@ class Value:
     __matmul__, __rmatmul__ = _binary("matmul"), _binary("matmul", reflected=True)
     __lt__, __le__ = _binary("less"), _binary("less_equal")
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
-    __and__, __or__, __xor__ = _binary("logical_and"), _binary("logical_or"), _binary("logical_xor")
+    __and__ = __rand__ = _binary("logical_and")
+    __or__ = __ror__ = _binary("logical_or")
+    __xor__ = __rxor__ = _binary("logical_xor")
 
     # As in NumPy. Were these to compare identity, `select(x == 0, …)` would silently get False.
     def __eq__(self, other: Any) -> Any:
@@ -83,6 +85,17 @@ class Value:
 
     __hash__ = object.__hash__
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def T(self) -> Value:
+        return self.transpose()
+
+    def __pos__(self) -> Value:
+        return self
+
     def __neg__(self) -> Value:
         return self._apply("mul", y=-1)
 
@@ -92,8 +105,10 @@ class Value:
     def __invert__(self) -> Value:
         return self._apply("logical_not")
 
-    def reshape(self, *shape: int | Sequence[int]) -> Value:
-        return self._apply("reshape", shape=_spread(shape))
+    def reshape(self, *shape: int | None | Sequence[int | None]) -> Value:
+        """One size may be -1 or None, as in the `shape` of a value with a `?`."""
+        sizes = [-1 if size is None else size for size in _spread(shape)]
+        return self._apply("reshape", shape=sizes)
 
     def transpose(self, *axes: int | Sequence[int]) -> Value:
         return self._apply("transpose", perm=_spread(axes) or range(len(self.shape))[::-1])
@@ -102,19 +117,28 @@ class Value:
         return self._apply("cast", dtype=dtype_name(dtype))
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> Value:
-        indices = self._one_for_each_axis(key if isinstance(key, tuple) else (key,))
+        indices = self._without_ellipsis(key if isinstance(key, tuple) else (key,))
+        result = self._sliced([index for index in indices if index is not None])
+        kept = [index for index in indices if index is None or isinstance(index, slice)]
+        new_axes = [axis for axis, index in enumerate(kept) if index is None]
+        return result._apply("expand_dims", axes=new_axes) if new_axes else result
+
+    def _without_ellipsis(self, key: tuple[Index, ...]) -> list[SupportsIndex | slice | None]:
+        given = [index for index in key if index is not ...]
+        unnamed = self.ndim - sum(index is not None for index in given)
+        if unnamed < 0 or len(key) > len(given) + 1:
+            raise IndexError(f"too many indices for the shape {self.shape}")
+        gap = next((i for i, index in enumerate(key) if index is ...), len(key))
+        return [*given[:gap], *[slice(None)] * unnamed, *given[gap:]]
+
+    def _sliced(self, indices: list[SupportsIndex | slice]) -> Value:
+        if all(isinstance(index, slice) and index == slice(None) for index in indices):
+            return self
         axes = [_slice_axis(index, size) for index, size in zip(indices, self.shape, strict=True)]
         names = ("begin", "end", "stride", "begin_mask", "end_mask", "squeeze_mask")
         return self._apply(
             "slice_by_index", **{n: [a[i] for a in axes] for i, n in enumerate(names)}
         )
-
-    def _one_for_each_axis(self, key: tuple[Index, ...]) -> list[SupportsIndex | slice]:
-        given = [index for index in key if index is not ...]
-        if len(given) > len(self.shape) or len(key) > len(given) + 1:
-            raise IndexError(f"too many indices for the shape {self.shape}")
-        gap = next((i for i, index in enumerate(key) if index is ...), len(key))
-        return [*given[:gap], *[slice(None)] * (len(self.shape) - len(given)), *given[gap:]]
 
     def _apply(self, op: str, **arguments: Operand) -> Value:
         result: Value = self.builder.op(op, x=self, **arguments)
@@ -125,7 +149,7 @@ def _slice_axis(
     index: SupportsIndex | slice, size: int | None
 ) -> tuple[int, int, int, bool, bool, bool]:
     if isinstance(index, bool) or not isinstance(index, slice | SupportsIndex):
-        raise TypeError(f"an index is an integer, a slice or ..., not {index!r}")
+        raise TypeError(f"an index is an integer, a slice, None or ..., not {index!r}")
     if not isinstance(index, slice):
         position = operator.index(index)
         if size is not None and not -size <= position < size:
