@@ -13,7 +13,9 @@ typedef struct mil_datum {
         char *elements;             // dense, in row-major order, of the stored type
         const mil_list_node *items; // of a list
     };
-    struct mil_datum *content; // of a state, or the tensor whose elements these are; or NULL
+    // What a state holds, a dictionary's values, the bytes of a lone string, or the tensor whose
+    // elements these are; or NULL.
+    struct mil_datum *content;
     size_t references;
     int64_t dims[];
 } mil_datum;
@@ -21,7 +23,7 @@ typedef struct mil_datum {
 // Integers of fewer than 8 bits take a byte each.
 mil_dtype mil_stored_dtype(mil_dtype dtype);
 
-// 0 for a string, whose text stays in the program.
+// 0 for a string.
 static inline size_t mil_element_size(mil_dtype dtype) {
     return (mil_dtype_bits(dtype) + 7) / 8;
 }

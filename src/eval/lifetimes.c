@@ -13,8 +13,10 @@ typedef struct {
     const mil_op *enclosing[MIL_MAX_NESTING + 1]; // the op at hand, at each depth
 } survey;
 
+// The items of a list last only for a run.
 bool mil_op_is_kept(const mil_op *op) {
-    return mil_text_starts_with(mil_symbol_text(op->name), "const");
+    return mil_text_starts_with(mil_symbol_text(op->name), "const") && op->result_count &&
+           op->results[0].type->kind != MIL_TYPE_LIST;
 }
 
 static void define(survey *s, const mil_variable *variables, uint32_t count, uint32_t depth,

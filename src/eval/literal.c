@@ -1,6 +1,7 @@
 #include "eval/literal.h"
 
 #include "ast/printer.h"
+#include "eval/list.h"
 #include "eval/machine.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "weights are used as they are stored");
@@ -50,21 +51,59 @@ static void store_element(const mil_simd *simd, mil_run place, mil_text element)
     }
 }
 
-mil_datum *mil_decode_value(mil_step *step, const mil_value *value) {
-    const mil_type *type = value->type;
-    if (value->form == MIL_VALUE_MALFORMED)
-        mil_step_fail(step, MIL_EVAL_INVALID, "a constant is malformed");
-    if (!mil_type_is_tensor(type) || !mil_can_evaluate(type->dtype) || !mil_datum_fits(type))
-        mil_step_fail(step, MIL_EVAL_UNSUPPORTED, "a constant of type `%s` is not supported",
-                      mil_type_string(step->scratch, type, MIL_VERSION_LATEST));
-    if (value->form == MIL_VALUE_BLOB)
-        return decode_blob(step, value->blob);
+static void store_string(mil_step *step, mil_datum *scalar, mil_text text) {
+    mil_datum *bytes = mil_step_temporary(step, MIL_UINT8, &(int64_t){(int64_t)text.length}, 1);
+    memcpy(bytes->elements, text.data, text.length);
+    scalar->content = mil_datum_retain(bytes);
+}
+
+static mil_datum *decode_tensor(mil_step *step, const mil_type *type, mil_cursor *cursor) {
     mil_datum *tensor = mil_step_temporary(step, type->dtype, type->dims, type->rank);
-    mil_cursor cursor = mil_value_cursor(value);
-    for (int64_t i = 0; type->dtype != MIL_STRING && i < tensor->count; i++) {
+    for (int64_t i = 0; i < tensor->count; i++) {
         mil_text element;
-        mil_step_require(step, mil_cursor_element(&cursor, &element));
-        store_element(step->simd, mil_run_in(tensor, i, 1), element);
+        mil_step_require(step, mil_cursor_element(cursor, &element));
+        if (type->dtype != MIL_STRING)
+            store_element(step->simd, mil_run_in(tensor, i, 1), element);
+        else if (!type->rank)
+            store_string(step, tensor, mil_element_string(element));
     }
     return tensor;
+}
+
+static mil_datum *decode_list(mil_step *step, const mil_type *type, mil_cursor cursor) {
+    mil_datum *list = mil_step_hold(step, mil_datum_hollow(step->machine->context->arena, type));
+    mil_text element;
+    for (mil_cursor ahead = cursor; mil_cursor_element(&ahead, &element); ahead = cursor)
+        mil_list_put(step, list, list->count++, decode_tensor(step, type->members[0], &cursor));
+    return list;
+}
+
+static bool has_stored_item(mil_cursor cursor) {
+    mil_piece piece;
+    do
+        piece = mil_cursor_next(&cursor);
+    while (piece.kind != MIL_PIECE_END && piece.kind != MIL_PIECE_BLOB);
+    return piece.kind == MIL_PIECE_BLOB;
+}
+
+static bool is_decodable(const mil_value *value) {
+    bool is_list = value->type->kind == MIL_TYPE_LIST;
+    const mil_type *type = is_list ? value->type->members[0] : value->type;
+    if (!mil_type_is_tensor(type) || !mil_can_evaluate(type->dtype) || !mil_datum_fits(type))
+        return false;
+    return !is_list || (value->form == MIL_VALUE_INLINE && mil_type_elements(type) &&
+                        !has_stored_item(mil_value_cursor(value)));
+}
+
+mil_datum *mil_decode_value(mil_step *step, const mil_value *value) {
+    if (value->form == MIL_VALUE_MALFORMED)
+        mil_step_fail(step, MIL_EVAL_INVALID, "a constant is malformed");
+    if (!is_decodable(value))
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED, "a constant of type `%s` is not supported",
+                      mil_type_string(step->scratch, value->type, MIL_VERSION_LATEST));
+    if (value->form == MIL_VALUE_BLOB)
+        return decode_blob(step, value->blob);
+    mil_cursor cursor = mil_value_cursor(value);
+    return value->type->kind == MIL_TYPE_LIST ? decode_list(step, value->type, cursor)
+                                              : decode_tensor(step, value->type, &cursor);
 }

@@ -12,8 +12,8 @@ static mil_kernel *const kernels[MIL_OP_COUNT] = {
 };
 
 static bool is_supported(const mil_type *type) {
-    if (type->kind == MIL_TYPE_LIST || type->kind == MIL_TYPE_STATE)
-        type = type->members[0];
+    if (type->kind == MIL_TYPE_LIST || type->kind == MIL_TYPE_STATE || type->kind == MIL_TYPE_DICT)
+        type = type->members[type->member_count - 1];
     return mil_holds_elements(type) && mil_can_evaluate(type->dtype);
 }
 

@@ -10,8 +10,19 @@ static void set_dims(mil_eval_port *port, const int64_t *dims, size_t rank) {
     port->type.rank = (uint32_t)rank;
 }
 
+// A label comes out as its bytes, and a dictionary as its values. NULL for any other type.
+static const mil_type *as_vector(const mil_type *type) {
+    static const int64_t any_length[] = {MIL_DIM_UNKNOWN};
+    static const mil_type bytes = {.dtype = MIL_UINT8, .rank = 1, .dims = any_length};
+    static const mil_type values = {.dtype = MIL_FP64, .rank = 1, .dims = any_length};
+    if (type->kind == MIL_TYPE_DICT)
+        return &values;
+    return mil_type_is_tensor(type) && type->dtype == MIL_STRING && !type->rank ? &bytes : NULL;
+}
+
 static mil_eval_port *new_port(mil_context *context, const mil_variable *variable) {
-    const mil_type *type = mil_port_type_of(variable);
+    const mil_type *vector = variable->op ? as_vector(variable->type) : NULL;
+    const mil_type *type = vector ? vector : mil_port_type_of(variable);
     if (!mil_holds_elements(type) || type->dtype == MIL_STRING)
         mil_fail_request(context, MIL_EVAL_UNSUPPORTED,
                          "`%s` is `%s`, which is not supported as an input or output",
@@ -95,7 +106,12 @@ static void pass_in(mil_machine *machine, const mil_eval_port *port) {
 
 static void pass_out(const mil_machine *machine, mil_eval_port *port) {
     mil_datum *value = machine->values[port->variable->index];
-    value = mil_port_is_state(port) ? value->content : value;
+    if (mil_port_is_state(port) || as_vector(port->variable->type))
+        value = value->content;
+    if (!value)
+        mil_fail_request(machine->context, MIL_EVAL_UNSUPPORTED,
+                         "`%s` is a computed string, which is not supported as an output",
+                         port->variable->name->text);
     mil_datum_replace(&port->datum, mil_datum_retain(value));
     set_dims(port, value->dims, value->type.rank);
 }

@@ -6,7 +6,8 @@ enum { CHUNK = 1024 };
 
 mil_range mil_range_of(const mil_simd *simd, const mil_datum *datum) {
     mil_range range = {INFINITY, -INFINITY};
-    datum = datum->type.kind == MIL_TYPE_STATE ? datum->content : datum;
+    if (datum->type.kind == MIL_TYPE_STATE || datum->type.kind == MIL_TYPE_DICT)
+        datum = datum->content;
     if (!mil_holds_elements(&datum->type) || datum->type.dtype == MIL_STRING)
         return range;
     double numbers[CHUNK];

@@ -108,6 +108,12 @@ bool mil_step_says(mil_step *step, mil_parameter_name name, const char *lower_ca
     return mil_string_of(step->call, name, &word) && mil_word_is(word, lower_case);
 }
 
+void mil_step_expect_word(mil_step *step, mil_parameter_name name, const char *lower_case) {
+    if (mil_step_has(step, name) && !mil_step_says(step, name, lower_case))
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED, "a `%s` other than \"%s\" is not supported",
+                      mil_parameter_text(name), lower_case);
+}
+
 uint32_t mil_step_axis(mil_step *step, mil_parameter_name name, uint32_t rank) {
     uint32_t axis;
     mil_step_require(step, mil_axis_of(step->call, name, rank ? rank : 1, &axis));

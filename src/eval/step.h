@@ -52,6 +52,8 @@ mil_datum *mil_step_operand_or(mil_step *step, mil_parameter_name name, double a
 double mil_step_number(mil_step *step, mil_parameter_name name);
 // Whether a string argument is this word, in any case.
 bool mil_step_says(mil_step *step, mil_parameter_name name, const char *lower_case);
+// For a string argument with one known meaning: ends the run if it is given as any other word.
+void mil_step_expect_word(mil_step *step, mil_parameter_name name, const char *lower_case);
 // Counted from the front.
 uint32_t mil_step_axis(mil_step *step, mil_parameter_name name, uint32_t rank);
 // A bit for each axis that `axes` names; all of them if it is absent.

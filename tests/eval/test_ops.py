@@ -1,7 +1,8 @@
 """Every op against NumPy or PyTorch."""
 
-import csv
+import ast
 import functools
+import json
 import os
 import re
 
@@ -24,22 +25,42 @@ def test_results_agree_with_the_oracle(milgate, groups, tmp_path, name, is_sized
         assert_agrees(case, [done.arrays[f"c{i}_{j}"] for j in range(len(case.expected))])
 
 
+def calls_in_tests(groups):
+    """Each op that a case or a written program calls, with the names of its arguments."""
+    for group in groups.values():
+        yield from ((case.op, case.inputs | case.constants) for case in group)
+    for node in ast.walk(ast.parse((TESTS / "eval" / "test_programs.py").read_text())):
+        if isinstance(node, ast.Constant | ast.JoinedStr):
+            for op, rest in re.findall(r"(\w+)(?:<\w+>)?\((?=([^;]*))", ast.unparse(node)):
+                yield op, re.findall(r"(\w+) = ", rest)
+
+
 def test_every_kernel_has_a_test(groups):
-    programs = (TESTS / "eval" / "test_programs.py").read_text()
-    tested = {case.op for group in groups.values() for case in group}
-    assert not EVALUATED - tested - set(re.findall(r"(\w+)(?:<\w+>)?\(", programs))
+    assert not EVALUATED - {op for op, _ in calls_in_tests(groups)}
 
 
-def test_what_an_ane_takes_or_a_rule_replaces_is_covered(shared_data):
-    with open(shared_data.parent / "reference" / "ane-ops.tsv") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+def test_what_an_ane_takes_or_a_rule_replaces_is_covered(optimised):
     wanted = {
-        row["op"]
-        for row in rows
-        if row["replacement"] or {"accepted", "conditional"} & set(row.values())
+        op["name"]
+        for op in json.loads(optimised("ops", "--format", "json").stdout)["ops"]
+        if op["replacement"]
+        or any(chip["support"] in ("accepted", "conditional") for chip in op["targets"].values())
     }
-    # One yields a dictionary of strings; how the other packs its weights is not documented.
-    assert wanted - EVALUATED == {"classify", "conv_quantized"}
+    assert {"conv", "gather", "scatter", "classify"} <= wanted <= EVALUATED
+
+
+def test_every_argument_has_a_test(optimised, groups):
+    """So that none can be ignored unseen."""
+    tested = {(op, name) for op, names in calls_in_tests(groups) for name in names}
+    untested = {
+        f"{op['name']}.{name}"
+        for op in json.loads(optimised("ops", "--format", "json").stdout)["ops"]
+        if op["name"] in EVALUATED
+        for signature in op["signatures"].values()
+        for name in re.findall(r"\w+", signature)[1:]
+        if (op["name"], name) not in tested
+    }
+    assert not untested
 
 
 def disturbed(rng, array):

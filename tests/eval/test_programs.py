@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 import pytest
-from eval.harness import program, run
+from eval.harness import Case, assemble, program, run, type_of
 
 X = np.array([1, -2, 3], np.float16)
 V = "tensor<fp16, [3]>"
@@ -84,6 +84,33 @@ def test_lists_keep_their_earlier_versions(milgate, tmp_path):
     }, done.stderr
 
 
+def test_a_constant_list_serves_every_run(milgate, tmp_path):
+    pairs = "list<tensor<int32, [2]>, 2>"
+    statements = [
+        f"{pairs} l = const()[val = {pairs}([[1, 2], [3, 4]])]",
+        "tensor<int32, [2]> y = list_read(ls = l, index = int32(1))",
+    ]
+    done = run(milgate, tmp_path, program(statements), flags=["--device", "cpu", "--repeat", "3"])
+    assert done.arrays["y"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels", "expected"),
+    [("int64", "7, 9007199254740993, 5", 2**53 + 1), ("string", '"a", "é", "c"', [*"é".encode()])],
+)
+def test_classify_gives_the_likeliest_label_and_every_probability(
+    milgate, tmp_path, kind, labels, expected
+):
+    classes = f"list<{kind}, 3>([{labels}])"
+    statement = f"{kind} y, dict<{kind}, fp64> d = classify(probabilities = p, classes = {classes})"
+    text = program([statement], "tensor<fp32, [1, 3]> p", "y, d")
+    shares = np.array([[0.25, 0.375, 0.375]], np.float32)
+    done = run(milgate, tmp_path, text, {"p": shares}, ["--device", "cpu", "--trace"])
+    assert done.returncode == 0, done.stderr
+    assert (done.arrays["y"].tolist(), done.arrays["d"].tolist()) == (expected, shares[0].tolist())
+    assert f"d: dict<{kind}, fp64>  0.25 to 0.375" in done.stdout
+
+
 ACCUMULATOR = program(
     [
         f"{V} y = read_state(input = s)",
@@ -103,29 +130,33 @@ def test_a_state_starts_as_zeros_or_as_given_and_is_written_out(milgate, tmp_pat
 
 def test_buffers_pass_as_tensors(milgate, tmp_path):
     buffer = "tensor_buffer<fp16, shape=[3], strides=[1], interleave_factors=[1]>"
-    layout = "interleave_factors = tensor<uint8, [1]>([1]), strides = tensor<int64, [1]>([1])"
     statements = [
         f"{V} a = tensor_buffer_to_tensor<ios17>(input = x)",
         f"{V} b = abs(x = a)",
-        f"{buffer} y = tensor_to_tensor_buffer<ios17>(input = b, {layout})",
+        f"{buffer} y = tensor_to_tensor_buffer<ios17>(input = b,"
+        " interleave_factors = tensor<uint8, [1]>([1]), strides = tensor<int64, [1]>([1]))",
     ]
     done = run(milgate, tmp_path, program(statements, f"{buffer} x"), {"x": X})
     assert done.arrays["y"].tolist() == [1, 2, 3]
 
 
 def test_random_ops_have_their_distributions(milgate, tmp_path):
-    many, shape = "tensor<fp32, [20000]>", "shape = tensor<int32, [1]>([20000])"
-    uniform = f"random_uniform({shape}, low = fp32(2), high = fp32(6), seed = int32(SEED))"
+    many, shape = "tensor<fp32, [20000]>", "tensor<int32, [1]>([20000])"
+    uniform = f"random_uniform(shape = {shape}, low = fp32(2), high = fp32(6), seed = int32(SEED))"
     statements = [
         *(
             f"{many} u{i} = {uniform}".replace("SEED", seed)
             for i, seed in enumerate(["7", "7", "-1", "-1"])
         ),
-        f"{many} n = random_normal({shape}, mean = fp32(5), stddev = fp32(2))",
-        f"{many} b = random_bernoulli({shape}, prob = fp32(0.25))",
+        f"{many} n = random_normal(shape = {shape}, mean = fp32(5), stddev = fp32(2),"
+        " seed = int32(1))",
+        f"{many} b = random_bernoulli(shape = {shape}, prob = fp32(0.25), seed = int32(2))",
         f"{many} c = random_categorical(x = x, size = int32(20000))",
+        "tensor<fp32, [3]> p = exp(x = x)",
+        f"{many} d = random_categorical(x = p, size = int32(20000),"
+        ' mode = string("probs"), seed = int32(3))',
     ]
-    text = program(statements, "tensor<fp32, [3]> x", "u0, u1, u2, u3, n, b, c")
+    text = program(statements, "tensor<fp32, [3]> x", "u0, u1, u2, u3, n, b, c, d")
     shares = np.array([0.125, 0.5, 0.375], np.float32)
     y = run(milgate, tmp_path, text, {"x": np.log(shares)}).arrays
     assert (y["u0"] == y["u1"]).all() and (y["u2"] != y["u3"]).any()
@@ -133,7 +164,8 @@ def test_random_ops_have_their_distributions(milgate, tmp_path):
     assert np.quantile(y["n"], quantiles) == pytest.approx([1, 3, 5, 7, 9], abs=0.1)
     assert np.quantile(y["u2"], [0, 0.25, 1]) == pytest.approx([2, 3, 6], abs=0.05)
     assert np.bincount(y["b"].astype(int)) / 20000 == pytest.approx([0.75, 0.25], abs=0.02)
-    assert np.bincount(y["c"].astype(int)) / 20000 == pytest.approx(shares, abs=0.02)
+    for draws in (y["c"], y["d"]):
+        assert np.bincount(draws.astype(int)) / 20000 == pytest.approx(shares, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -162,11 +194,32 @@ def indices(*numbers):
     return np.array(numbers, np.int32)
 
 
-GATHER = "tensor<fp16, [?]> y = gather(x = x, indices = i, validate_indices = bool(CHECK))"
+GATHER = "tensor<fp16, [?]> y = gather(x = x, indices = i, validate_indices = bool(false))"
+LAST_FIRST = indices(-1, 0, 1)
 FAULTS = [
-    ([GATHER.replace("CHECK", "false")], indices(0, 3), "`indices` holds 3, but axis 0 has size 3"),
-    ([GATHER.replace("CHECK", "false")], indices(-4), "`indices` holds -4"),
-    ([GATHER.replace("CHECK", "true")], indices(-1), "`indices` holds -1"),
+    ([GATHER], indices(0, 3), "`indices` holds 3, but axis 0 has size 3"),
+    ([GATHER], indices(-4), "`indices` holds -4"),
+    *(
+        (
+            [f"tensor<fp16, [?]> y = {call}".replace("SET", "bool(true)")],
+            given,
+            "`indices` holds -1",
+        )
+        for call, given in [
+            ("gather(x = x, indices = i, validate_indices = SET)", indices(-1)),
+            ("gather_along_axis(x = x, indices = i, validate_indices = SET)", indices(-1)),
+            ("gather_nd(x = x, indices = i, validate_indices = SET)", indices([-1])),
+            ("scatter(data = x, indices = i, updates = x, validate_indices = SET)", LAST_FIRST),
+            (
+                "scatter_along_axis(data = x, indices = i, updates = x, validate_indices = SET)",
+                LAST_FIRST,
+            ),
+            (
+                "scatter_nd(data = x, indices = i, updates = x, validate_indices = SET)",
+                LAST_FIRST[:, None],
+            ),
+        ]
+    ),
     (["tensor<fp16, [?]> y = reshape(x = x, shape = i)"], indices(4), "has 3 elements"),
     (
         ["tensor<fp16, [6]> y = tile(x = x, reps = i)"],
@@ -195,16 +248,70 @@ FAULTS = [
         "`custom_layer` on line 4: this op is not supported",
     ),
     (["bf16 y = const()[val = bf16(1)]"], indices(0), "the type `bf16` is not supported"),
-    (['string y = const()[val = string("a")]'], indices(0), "not supported as an input or output"),
+    (
+        ['tensor<string, [1]> y = const()[val = tensor<string, [1]>(["a"])]'],
+        indices(0),
+        "not supported as an input or output",
+    ),
+    (
+        [
+            MAKE_LIST.replace("bool(true)", "bool(false)"),
+            f"{LIST} l = list_write(ls = empty, index = i, value = x)",
+            f"{V} y = abs(x = x)",
+        ],
+        indices(1),
+        "no place 1",
+    ),
 ]
 
 
 @pytest.mark.parametrize(("statements", "given", "reason"), FAULTS)
 def test_what_cannot_be_evaluated_says_why(milgate, tmp_path, statements, given, reason):
-    text = program(statements, f"tensor<int32, [?]> i, {V} x")
+    text = program(statements, f"{type_of(given, is_sized=False)} i, {V} x")
     done = run(milgate, tmp_path, text, {"x": X, "i": given})
     assert (done.returncode, done.arrays) == (2, {})
     assert reason in done.stderr
+
+
+IMAGE = np.ones((1, 1, 1, 2), np.float32)
+RESAMPLE = {"coordinates": IMAGE, "sampling_mode": "nearest", "padding_mode": "border"}
+RESAMPLE |= {"padding_value": 0.0, "coordinates_mode": "unnormalized", "align_corners": True}
+QUANTISED = {"weight": np.full((1, 1, 1, 1), 4, np.uint8), "quantization_type": "linear"}
+QUANTISED |= {"quant_scale": 1.0, "quant_bias": 0.0}
+
+
+@pytest.mark.parametrize(
+    ("op", "arguments", "reason"),
+    [
+        ("resample", RESAMPLE | {"coordinates_format": "yx"}, 'other than "xy" is not supported'),
+        ("resample", RESAMPLE | {"coordinates_type": "offset"}, '"absolute" is not supported'),
+        (
+            "upsample_bilinear",
+            {"half_pixel_centers": True},
+            "`half_pixel_centers` is not supported",
+        ),
+        ("conv_quantized", QUANTISED | {"quantization_type": "lut"}, '"linear" is not supported'),
+        ("conv_quantized", QUANTISED | {"quant_bias": [0.0, 1.0]}, "channel is not supported"),
+        ("conv_quantized", QUANTISED | {"nbits": 2}, "`weight` holds 4, but `nbits` is 2"),
+        ("conv_quantized", QUANTISED | {"nbits": 64}, "`nbits` is 64, not 1 to 8"),
+    ],
+)
+def test_an_argument_without_a_known_meaning_is_refused(milgate, tmp_path, op, arguments, reason):
+    case = Case(op, IMAGE, {"x": IMAGE}, **arguments)
+    done = run(milgate, tmp_path, *assemble([case], is_sized=False))
+    assert (done.returncode, done.arrays) == (2, {})
+    assert reason in done.stderr
+
+
+def test_an_activation_of_unknown_scale_is_refused(milgate, tmp_path):
+    one = np.ones((1, 1), np.float32)
+    given = {"x": one[None], "initial_h": one}
+    case = Case(
+        "rnn", [one[None], one], given, weight_ih=one, weight_hh=one, activation="scaled_tanh"
+    )
+    done = run(milgate, tmp_path, *assemble([case]))
+    assert (done.returncode, done.arrays) == (2, {})
+    assert '"scaled_tanh" as `activation` is not supported' in done.stderr
 
 
 @pytest.mark.parametrize(

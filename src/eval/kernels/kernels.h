@@ -55,6 +55,8 @@ double mil_activate(const mil_curve *curve, double x);
 // Gives the result the formula of the named arguments, broadcast to its shape.
 void mil_map_arguments(mil_step *step, const mil_parameter_name *names, size_t count,
                        mil_formula *formula, const void *context);
+// Of the row times `sign`. The first of equals wins, and a NaN beats all, as in NumPy.
+int64_t mil_index_of_largest(const double *row, int64_t length, double sign);
 void mil_softmax_row(double *row, int64_t length);
 // Fills `order` with the indices of the row, sorted. Equals keep their order; a NaN is the largest.
 void mil_sort_row(mil_step *step, const double *row, int64_t length, bool ascending,

@@ -1,49 +1,19 @@
-// Lists of tensors. A write makes a new list that shares all but one path of a binary tree with
-// the old, so that filling a list takes time in proportion to its length. Trees last for the run.
+// Ops on lists of tensors.
+#include "eval/list.h"
 #include "eval/kernels/kernels.h"
 #include "eval/machine.h"
 
-// The bits of index + 1 spell the path to an item, lowest first, up to the leading 1.
-struct mil_list_node {
-    const mil_list_node *children[2];
-    mil_datum *item;
-};
-
-static mil_datum *item_at(const mil_list_node *node, int64_t index) {
-    for (int64_t path = index + 1; node && path > 1; path >>= 1)
-        node = node->children[path & 1];
-    return node ? node->item : NULL;
-}
-
-static void put_item(mil_step *step, mil_datum *list, int64_t index, mil_datum *item) {
-    mil_machine *machine = step->machine;
-    MIL_PUSH(machine->context->arena, machine->list_items, item);
-    mil_datum_retain(item);
-    const mil_list_node **link = &list->items;
-    for (int64_t path = index + 1; path; path >>= 1) {
-        mil_list_node *node = MIL_NEW(machine->context->request, mil_list_node, 1);
-        if (*link)
-            *node = **link;
-        if (path == 1)
-            node->item = item;
-        *link = node;
-        link = &node->children[path & 1];
-    }
-}
-
 // A list's `count` is its length, which grows with a write past its end unless its type fixes it.
-static mil_datum *new_list(mil_step *step, int64_t length, const mil_list_node *items) {
-    const mil_type *type = step->op->results[0].type;
+static mil_datum *new_list(mil_step *step, const mil_type *type, int64_t length) {
     mil_step_require(step, type->kind == MIL_TYPE_LIST);
     mil_datum *list = mil_step_hold(step, mil_datum_hollow(step->machine->context->arena, type));
     list->count = length;
-    list->items = items;
     mil_step_assign(step, step->op->results, list);
     return list;
 }
 
 void mil_kernel_make_list(mil_step *step) {
-    new_list(step, mil_step_int(step, MIL_ARG_init_length), NULL);
+    new_list(step, mil_step_result_type(step, 0), mil_step_int(step, MIL_ARG_init_length));
 }
 
 void mil_kernel_list_length(mil_step *step) {
@@ -52,7 +22,7 @@ void mil_kernel_list_length(mil_step *step) {
 }
 
 static mil_datum *written_item(mil_step *step, const mil_datum *list, double index) {
-    mil_datum *item = index >= 0 ? item_at(list->items, (int64_t)index) : NULL;
+    mil_datum *item = index >= 0 ? mil_list_item(list, (int64_t)index) : NULL;
     if (!item)
         mil_step_fail(step, MIL_EVAL_FAULT, "item %.0f of the list has not been written", index);
     return item;
@@ -85,13 +55,15 @@ void mil_kernel_list_gather(mil_step *step) {
 static void write_item(mil_step *step, mil_datum *list, double index, mil_datum *item) {
     if (index < 0 || (list->type.length >= 0 && index >= (double)list->type.length))
         mil_step_fail(step, MIL_EVAL_FAULT, "the list has no place %.0f", index);
-    put_item(step, list, (int64_t)index, item);
+    mil_list_put(step, list, (int64_t)index, item);
     list->count = index < (double)list->count ? list->count : (int64_t)index + 1;
 }
 
 static mil_datum *successor(mil_step *step) {
     const mil_datum *old = mil_step_operand(step, MIL_ARG_ls);
-    return new_list(step, old->count, old->items);
+    mil_datum *list = new_list(step, &old->type, old->count);
+    list->items = old->items;
+    return list;
 }
 
 void mil_kernel_list_write(mil_step *step) {
@@ -110,4 +82,21 @@ void mil_kernel_list_scatter(mil_step *step) {
                      mil_run_in(value, i * item->count, item->count));
         write_item(step, list, indices[i], item);
     }
+}
+
+// The first of equally likely labels wins.
+void mil_kernel_classify(mil_step *step) {
+    const mil_datum *probabilities = mil_step_operand(step, MIL_ARG_probabilities);
+    const mil_datum *classes = mil_step_operand(step, MIL_ARG_classes);
+    mil_step_require(step, classes->count && classes->count == probabilities->count);
+    const double *numbers = mil_load_all(step, probabilities);
+    int64_t best = mil_index_of_largest(numbers, classes->count, 1);
+    mil_step_assign(step, &step->op->results[0], written_item(step, classes, (double)best));
+
+    mil_datum *values = mil_step_temporary(step, MIL_FP64, &classes->count, 1);
+    mil_store_all(step, values, numbers);
+    mil_datum *dict = mil_step_hold(
+        step, mil_datum_hollow(step->machine->context->arena, mil_step_result_type(step, 1)));
+    dict->content = mil_datum_retain(values);
+    mil_step_assign(step, &step->op->results[1], dict);
 }

@@ -25,6 +25,10 @@ static mil_curve curve_of(mil_step *step, mil_parameter_name name) {
         return (mil_curve){MIL_OP_relu};
     if (mil_step_says(step, name, "linear"))
         return (mil_curve){MIL_OP_linear_activation, 1, 0};
+    if (mil_step_says(step, name, "scaled_tanh"))
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED,
+                      "\"scaled_tanh\" as `%s` is not supported, since nothing gives its scales",
+                      mil_parameter_text(name));
     return (mil_curve){MIL_OP_scaled_tanh, 1, 1};
 }
 

@@ -49,8 +49,7 @@ void mil_kernel_reduce(mil_step *step) {
     mil_store_all(step, result, out);
 }
 
-// The first of equals wins, and a NaN beats all, as in NumPy.
-static int64_t index_of_largest(const double *row, int64_t length, double sign) {
+int64_t mil_index_of_largest(const double *row, int64_t length, double sign) {
     int64_t best = 0;
     for (int64_t i = 1; i < length && !isnan(row[best]); i++)
         if (isnan(row[i]) || sign * row[i] > sign * row[best])
@@ -67,8 +66,8 @@ void mil_kernel_reduce_arg(mil_step *step) {
         mil_step_fail(step, MIL_EVAL_FAULT, "axis %u of `x` is empty", axis);
     double *out = MIL_SCRATCH(step, double, result->count);
     for (int64_t r = 0; r < rows.count; r++)
-        out[r] = (double)index_of_largest(rows.numbers + r * rows.length, rows.length,
-                                          step->kind == MIL_OP_reduce_argmax ? 1 : -1);
+        out[r] = (double)mil_index_of_largest(rows.numbers + r * rows.length, rows.length,
+                                              step->kind == MIL_OP_reduce_argmax ? 1 : -1);
     mil_store_all(step, result, out);
 }
 

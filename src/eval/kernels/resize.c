@@ -33,12 +33,16 @@ typedef struct {
 } method;
 
 static mil_spread upsampling_spread(mil_step *step) {
-    if (mil_step_flag(step, MIL_ARG_align_corners))
-        return MIL_SPREAD_STRICT_CORNERS;
-    return !mil_step_has(step, MIL_ARG_half_pixel_centers) ||
-                   mil_step_flag(step, MIL_ARG_half_pixel_centers)
-               ? MIL_SPREAD_CENTRES
-               : MIL_SPREAD_FROM_START;
+    bool aligns = mil_step_flag(step, MIL_ARG_align_corners);
+    bool centres = mil_step_has(step, MIL_ARG_half_pixel_centers)
+                       ? mil_step_flag(step, MIL_ARG_half_pixel_centers)
+                       : !aligns;
+    if (aligns && centres)
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED,
+                      "`align_corners` together with `half_pixel_centers` is not supported");
+    return aligns    ? MIL_SPREAD_STRICT_CORNERS
+           : centres ? MIL_SPREAD_CENTRES
+                     : MIL_SPREAD_FROM_START;
 }
 
 // The two ops for nearest neighbours differ as coremltools' converter from TensorFlow has it.

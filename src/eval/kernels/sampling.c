@@ -95,6 +95,8 @@ static point point_at(const sampler *s, double x, double y) {
 }
 
 void mil_kernel_resample(mil_step *step) {
+    mil_step_expect_word(step, MIL_ARG_coordinates_format, "xy");
+    mil_step_expect_word(step, MIL_ARG_coordinates_type, "absolute");
     sampler s = sampler_for(step, mil_step_result(step, 0));
     const double *pairs = mil_load_all(step, mil_step_operand(step, MIL_ARG_coordinates));
     for (int64_t i = 0; i < s.images * s.rows * s.columns; i++)

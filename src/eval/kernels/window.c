@@ -96,11 +96,48 @@ static void convolve(mil_step *step, const convolution *c, int64_t first, int64_
     }
 }
 
+// One number for all output channels, or one for each.
+static mil_view per_output(mil_step *step, mil_parameter_name name, const mil_view *like) {
+    const mil_datum *given = mil_step_operand(step, name);
+    if (given->count != 1 && (given->count != like->dims[0] || given->count != given->dims[0]))
+        mil_step_fail(step, MIL_EVAL_UNSUPPORTED,
+                      "a `%s` that is neither one number nor one for each output channel is not "
+                      "supported",
+                      mil_parameter_text(name));
+    return mil_view_along(given, 0, like);
+}
+
+static double scaled_and_shifted(const void *context, const double *in) {
+    (void)context;
+    return in[0] * in[1] + in[2];
+}
+
+// The op has no argument for the table that "lut" would need.
+static const mil_datum *dequantised(mil_step *step, const mil_datum *weight) {
+    mil_step_expect_word(step, MIL_ARG_quantization_type, "linear");
+    int64_t bits = mil_step_int(step, MIL_ARG_nbits);
+    if (bits < 1 || bits > 8)
+        mil_step_fail(step, MIL_EVAL_FAULT, "`nbits` is %" PRId64 ", not 1 to 8", bits);
+    for (int64_t i = 0; i < weight->count; i++)
+        if ((uint8_t)weight->elements[i] >> bits)
+            mil_step_fail(step, MIL_EVAL_FAULT, "`weight` holds %u, but `nbits` is %" PRId64,
+                          (uint8_t)weight->elements[i], bits);
+    mil_datum *floats = mil_step_temporary(step, mil_type_of(step->call, MIL_ARG_x)->dtype,
+                                           weight->dims, weight->type.rank);
+    mil_view to = mil_view_of(floats);
+    mil_view sources[] = {mil_view_of(weight), per_output(step, MIL_ARG_quant_scale, &to),
+                          per_output(step, MIL_ARG_quant_bias, &to)};
+    mil_map_views(step, &to, sources, MIL_COUNT(sources), scaled_and_shifted, NULL);
+    return floats;
+}
+
 // conv_transpose stores [inputs, outputs of a group, taps].
 static const mil_datum *weights_by_output(mil_step *step, int64_t groups) {
     const mil_datum *weight = mil_step_operand(step, MIL_ARG_weight);
     if (step->kind == MIL_OP_conv)
         return weight;
+    if (step->kind == MIL_OP_conv_quantized)
+        return dequantised(step, weight);
     mil_view view = mil_view_of(weight);
     mil_view_split(&view, 0, groups);
     mil_view_move_last(&view, mil_only_axis(1) | mil_axes_from(3));

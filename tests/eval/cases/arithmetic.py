@@ -162,6 +162,7 @@ def reductions(rng):
                 yield Case("cumsum", y - n * exclusive, {"x": n}, **flags)
     x = np.array([1, np.nan, 3], np.float16)
     yield Case("reduce_argmax", np.uint16(x.argmax()), {"x": x}, output_dtype="uint16")
+    yield Case("reduce_argmin", np.uint16(x.argmin()), {"x": x}, output_dtype="uint16")
 
 
 @cases
@@ -175,6 +176,8 @@ def ordering(rng):
             values = np.take_along_axis(x, best, axis)
             yield Case("topk", [values, best], {"x": x}, k=2, axis=axis, ascending=ascending)
     yield Case("topk", x.max(-1, keepdims=True), {"x": x}, return_indices=False)
+    best = [x.max(-1, keepdims=True), x.argmax(-1, keepdims=True).astype(np.uint16)]
+    yield Case("topk", best, {"x": x}, sort=False, output_indices_dtype="uint16")
     yield Case("non_zero", np.argwhere(x).astype(np.int32), {"x": x})
     x = np.array([2, np.nan, -np.inf, 1], np.float32)
     yield Case("argsort", np.argsort(x).astype(np.int32), {"x": x}, ascending=True)

@@ -62,26 +62,41 @@ def regions(_):
 
 @cases
 def recurrent_options(rng):
-    x, h0, c0 = normal(rng, (4, 2, 3)), normal(rng, (2, 5)), normal(rng, (2, 5))
+    x, h0 = normal(rng, (4, 2, 3)), normal(rng, (2, 5))
     w, r, b = normal(rng, (3, 5, 3)), normal(rng, (3, 5, 5)), normal(rng, (3, 5))
     h = h0.astype(float)
     for row in x:
         reset, keep = (
             np.clip(0.2 * (row @ w[i].T + h @ r[i].T + b[i]) + 0.5, 0, 1) for i in (0, 2)
         )
-        h = (1 - keep) * np.tanh(row @ w[1].T + (reset * h) @ r[1].T + b[1]) + keep * h
+        h = (1 - keep) * sigmoid(row @ w[1].T + (reset * h) @ r[1].T + b[1]) + keep * h
     h = rounded(h, x.dtype)
     weights = {"weight_ih": w.reshape(-1, 3), "weight_hh": r.reshape(-1, 5), "bias": b.ravel()}
     given = {"x": x, "initial_h": h0}
-    yield Case("gru", [h[None], h], given, 16, recurrent_activation="sigmoid_hard", **weights)
+    curves = {"recurrent_activation": "sigmoid_hard", "activation": "sigmoid"}
+    yield Case("gru", [h[None], h], given, 16, **curves, **weights)
 
-    w, r, p = normal(rng, (4, 5, 3)), normal(rng, (4, 5, 5)), normal(rng, (3, 5))
-    h, c = h0.astype(float), c0.astype(float)
+    h = h0.astype(float)
     for row in x:
-        i, f, o, g = (row @ w[gate].T + h @ r[gate].T for gate in range(4))
-        c = np.clip(sigmoid(f + c * p[1]) * c + sigmoid(i + c * p[0]) * g, -0.5, 0.5)
-        h = sigmoid(o + c * p[2]) * np.tanh(c)
-    expected = [rounded(array, x.dtype) for array in (h[None], h, c)]
-    weights = {"weight_ih": w.reshape(-1, 3), "weight_hh": r.reshape(-1, 5), "peephole": p.ravel()}
-    given = {**given, "initial_c": c0}
-    yield Case("lstm", expected, given, 16, clip=0.5, cell_activation="linear", **weights)
+        h = np.maximum(row @ w[0].T + h @ r[0].T, 0)
+    h = rounded(h, x.dtype)
+    yield Case("rnn", [h[None], h], given, 16, activation="relu", weight_ih=w[0], weight_hh=r[0])
+
+
+@cases
+def lstm_options(rng):
+    x, h0, c0 = normal(rng, (4, 2, 3)), normal(rng, (2, 2, 5)), normal(rng, (2, 2, 5))
+    named, ends = {"direction": "bidirectional", "clip": 0.5}, []
+    named |= {"recurrent_activation": "tanh", "cell_activation": "linear", "activation": "sigmoid"}
+    for suffix, rows, h, c in zip(("", "_back"), (x, x[::-1]), h0.astype(float), c0, strict=True):
+        w, r, p = normal(rng, (4, 5, 3)), normal(rng, (4, 5, 5)), normal(rng, (3, 5))
+        for row in rows:
+            i, f, o, g = (row @ w[gate].T + h @ r[gate].T for gate in range(4))
+            c = np.clip(np.tanh(f + c * p[1]) * c + np.tanh(i + c * p[0]) * g, -0.5, 0.5)
+            h = np.tanh(o + c * p[2]) * sigmoid(c)
+        ends.append((h, c))
+        named |= {f"weight_ih{suffix}": w.reshape(-1, 3), f"weight_hh{suffix}": r.reshape(-1, 5)}
+        named[f"peephole{suffix}"] = p.ravel()
+    h, c = rounded(np.concatenate(ends, -1), x.dtype)
+    given = {"x": x, "initial_h": np.hstack(h0), "initial_c": np.hstack(c0)}
+    yield Case("lstm", [h[None], h, c], given, 16, **named)

@@ -81,6 +81,23 @@ def convolution(rng):
 
 
 @cases
+def quantised_convolution(rng):
+    for dtype, bits, shape in [(np.float16, 8, ()), (np.float32, 3, (4,))]:
+        x, codes = (
+            normal(rng, (1, 4, 6, 5), dtype),
+            rng.integers(0, 2**bits, (4, 2, 2, 2), np.uint8),
+        )
+        scale, shift = normal(rng, shape, dtype, 2.0**-bits), normal(rng, shape, dtype)
+        weight = rounded((codes.T * scale.astype(float) + shift).T, dtype)
+        bias, edges = np.array([0, 1, 2, 200], np.uint8), [1, 0, 0, 1]
+        y = oracle(F.conv2d, padded(x, edges), weight, bias.astype(dtype), (2, 1), 0, (1, 2), 2)
+        named = {"strides": [2, 1], "dilations": [1, 2], "groups": 2, "pad_type": "custom"}
+        named |= {"quantization_type": "linear", "quant_scale": scale, "quant_bias": shift}
+        named |= {"weight": codes, "bias": bias, "nbits": bits, "pad": edges}
+        yield Case("conv_quantized", y, {"x": x}, 8, **named)
+
+
+@cases
 def pooling(rng):
     for axes, pad, ceil in itertools.product((1, 2, 3), (0, 1), (False, True)):
         x = normal(rng, (2, 3, *(8, 7, 6)[:axes]), FLOATS[pad]) - 2
@@ -94,6 +111,9 @@ def pooling(rng):
     x = normal(rng, (1, 2, 5, 4))
     y = oracle(F.lp_pool2d, padded(x, [0, 1, 0, 1]), 2, 2, 1)
     yield Case("l2_pool", y, {"x": x}, 1, kernel_sizes=[2, 2], pad_type="same")
+    named = {"kernel_sizes": [2, 3], "strides": [2, 2], "pad": [0] * 4, "ceil_mode": True}
+    y = oracle(F.lp_pool2d, padded(x, [0, 1, 0, 1]), 2, (2, 3), 2)
+    yield Case("l2_pool", y, {"x": x}, 1, pad_type="custom", **named)
 
 
 @cases
@@ -147,9 +167,10 @@ def warping(rng):
         yield Case("resample", y, {"x": x, "coordinates": grid}, 2, **named, **signed)
     named = {"sampling_mode": "bilinear", "padding_mode": "constant", "align_corners": True}
     y, unit = oracle(F.grid_sample, x - 3, grid, align_corners=True) + 3, (grid + 1) / 2
+    added = {"coordinates_format": "xy", "coordinates_type": "absolute", "padding_value": 3.0}
     for mode, points in [("normalized_zero_to_one", unit), ("unnormalized", unit * (3, 4))]:
         given = {"x": x, "coordinates": points.astype(x.dtype)}
-        yield Case("resample", y, given, 32, coordinates_mode=mode, padding_value=3.0, **named)
+        yield Case("resample", y, given, 32, coordinates_mode=mode, **added, **named)
     matrices = normal(rng, (2, 2, 3))
     points = F.affine_grid(torch.tensor(matrices).double(), (2, 3, 6, 7), align_corners=True)
     y = oracle(F.grid_sample, x, points, align_corners=True)

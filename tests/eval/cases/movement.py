@@ -61,6 +61,9 @@ def slicing(rng):
     masks = {"begin_mask": [False, True], "end_mask": [False, True], "squeeze_mask": [True, False]}
     given = {"x": x, "begin": [-2, 3], "end": [0, 3]}
     yield Case("slice_by_index", x[-2, ::-2], given, stride=[1, -2], **masks)
+    y, update = x.copy(), normal(rng, 3)
+    y[-2, ::-2] = update
+    yield Case("slice_update", y, {**given, "update": update}, stride=[1, -2], **masks)
     yield Case("slice_by_size", x[2:5, 1:], {"x": x, "begin": [2, 1], "size": [3, -1]})
     yield Case("crop", x[None, 1:-2, 2:], {"x": x[None]}, crop_height=[1, 2], crop_width=[2, 0])
     windows = np.lib.stride_tricks.sliding_window_view(x, 3, 0)[::2].swapaxes(1, 2)
