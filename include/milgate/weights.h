@@ -44,8 +44,8 @@ MIL_API const int64_t *mil_checkpoint_tensor_shape(const mil_checkpoint_tensor *
 MIL_API size_t mil_checkpoint_tensor_elements(const mil_checkpoint_tensor *tensor);
 MIL_API size_t mil_checkpoint_tensor_bytes(const mil_checkpoint_tensor *tensor);
 
-// Both return 0 or an errno value: ERANGE if the capacity is too small, ESTALE if the file's size
-// has changed. The first copies the bytes as stored.
+// Both return 0 or an errno value: ERANGE if the capacity is too small, ESTALE if the file has
+// changed. The first copies the bytes as stored.
 MIL_API int mil_checkpoint_tensor_read(const mil_checkpoint_tensor *tensor, void *bytes,
                                        size_t capacity);
 // Rounds fp16, bf16, fp32 or fp64 to the nearest fp16, ties to even; EINVAL for other types. The

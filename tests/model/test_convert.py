@@ -1,6 +1,7 @@
 """`weights convert`, against safetensors' own writer, NumPy's rounding and Apple's reader."""
 
 import json
+import os
 import resource
 import signal
 import struct
@@ -52,8 +53,9 @@ def test_every_bf16(milgate, tmp_path):
         assert_rounded(reader, tensors[name], (bits << 16).view(np.float32))
 
 
-@pytest.mark.parametrize("jobs", [1, 5])
-def test_floats_of_each_width(milgate, tmp_path, jobs):
+@pytest.mark.parametrize(("jobs", "mode"), [(1, "rb"), (5, "rb"), (2, "r+b")])
+def test_floats_of_each_width(milgate, tmp_path, jobs, mode):
+    """A file that is open for writing cannot be leased, so it is read and not mapped."""
     random = np.random.default_rng(1)
     arrays = {
         "large": random.integers(0, 2**32, (1001, 999), np.uint32).view(np.float32),
@@ -63,7 +65,8 @@ def test_floats_of_each_width(milgate, tmp_path, jobs):
         "scalar": np.array(0.1, np.float32),
     }
     save_file(arrays, tmp_path / "m.safetensors", {"format": "pt"})
-    tensors, reader = convert(milgate, tmp_path / "m.safetensors", "-j", jobs)
+    with open(tmp_path / "m.safetensors", mode):
+        tensors, reader = convert(milgate, tmp_path / "m.safetensors", "-j", jobs)
     assert list(tensors) == sorted(arrays)
     for name, numbers in arrays.items():
         assert_rounded(reader, tensors[name], numbers)
@@ -216,6 +219,28 @@ def test_an_interrupt_keeps_the_older_file(optimised, tmp_path):
             pass
         process.terminate()
         assert process.wait() == -signal.SIGTERM
+    assert_untouched(tmp_path)
+
+
+def shrink(source):
+    os.truncate(source, 2**12)
+
+
+def replace(source):
+    other = source.with_suffix(".new")
+    with other.open("wb") as file:
+        file.truncate(source.stat().st_size)
+    other.replace(source)
+
+
+@pytest.mark.parametrize("change", [shrink, replace])
+def test_an_input_that_changes_meanwhile_is_an_error(optimised, tmp_path, change):
+    command = [optimised.path, *zeros(tmp_path, 2**32)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().startswith("converting: ")
+        change(tmp_path / "m.safetensors")
+        assert process.stderr.read().endswith("it changed during the conversion\n")
+        assert process.wait() == 2
     assert_untouched(tmp_path)
 
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "model/file.h"
+#include "model/safetensors/window.h"
 #include "model/weight_writer.h"
 
 enum {
@@ -71,23 +72,47 @@ static bool take_piece(shared_work *work, piece *taken) {
     return found;
 }
 
+static void write_piece(shared_work *work, piece part, const char *bytes) {
+    uint64_t offset = work->conversion->results[part.tensor].offset;
+    int error =
+        mil_weight_writer_fill(&work->writer, offset, part.at, (mil_text){bytes, part.size});
+    if (error)
+        note_error(work, error, NULL);
+}
+
+static bool convert_by_mapping(const worker *self, piece part, uint64_t *overflows) {
+    const mil_checkpoint_tensor *tensor = tensor_at(self->shared, part.tensor);
+    bool narrows = mil_tensor_is_convertible(tensor) && tensor->dtype != MIL_FP16;
+    size_t ratio = narrows ? mil_dtype_bits(tensor->dtype) / 16 : 1;
+    mil_shard_window window;
+    if (!mil_shard_window_open(&window, tensor->shard, tensor->offset + part.at * ratio,
+                               part.size * ratio))
+        return false;
+    if (narrows)
+        *overflows = mil_narrowing_of(tensor)(window.bytes, self->buffer, part.size / 2);
+    write_piece(self->shared, part, narrows ? self->buffer : window.bytes);
+    mil_shard_window_close(&window);
+    return true;
+}
+
+static void convert_by_reading(const worker *self, piece part, uint64_t *overflows) {
+    const mil_checkpoint_tensor *tensor = tensor_at(self->shared, part.tensor);
+    int error = mil_read_tensor_part(tensor, mil_tensor_is_convertible(tensor), part.at, part.size,
+                                     self->buffer, overflows);
+    if (error)
+        note_error(self->shared, error, tensor->shard);
+    else
+        write_piece(self->shared, part, self->buffer);
+}
+
 // Returns how much of the whole is done.
 static uint64_t convert_piece(const worker *self, piece part) {
     shared_work *work = self->shared;
-    const mil_checkpoint_tensor *tensor = tensor_at(work, part.tensor);
-    mil_converted_tensor *result = &work->conversion->results[part.tensor];
     uint64_t overflows = 0;
-    int error = mil_read_tensor_part(tensor, result->dtype == MIL_FP16, part.at, part.size,
-                                     self->buffer, &overflows);
-    if (error)
-        note_error(work, error, tensor->shard);
-    else
-        note_error(work,
-                   mil_weight_writer_fill(&work->writer, result->offset, part.at,
-                                          (mil_text){self->buffer, part.size}),
-                   NULL);
+    if (!convert_by_mapping(self, part, &overflows))
+        convert_by_reading(self, part, &overflows);
     pthread_mutex_lock(&work->lock);
-    result->overflows += overflows;
+    work->conversion->results[part.tensor].overflows += overflows;
     work->done += part.size;
     uint64_t done = work->done;
     pthread_mutex_unlock(&work->lock);

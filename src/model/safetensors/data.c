@@ -1,18 +1,39 @@
-// A tensor's data is read, not mapped: through a buffer that stays in the cache that is no slower,
-// and a file that shrinks meanwhile gives an error in place of a signal.
+// Reads a tensor's data, through a buffer that stays in the cache.
 #include "model/safetensors/checkpoint.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 64 << 10 };
+
+static uint64_t modified_at(const struct stat *status) {
+#if defined(__APPLE__)
+    struct timespec time = status->st_mtimespec;
+#else
+    struct timespec time = status->st_mtim;
+#endif
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+mil_shard mil_shard_of(const char *path, const mil_open_file *file) {
+    struct stat status;
+    return (mil_shard){path, file->size,
+                       fstat(file->descriptor, &status) ? 0 : modified_at(&status)};
+}
+
+bool mil_shard_has_changed(const mil_shard *shard, int descriptor) {
+    struct stat status;
+    return fstat(descriptor, &status) || (uint64_t)status.st_size != shard->size ||
+           modified_at(&status) != shard->modified;
+}
 
 bool mil_tensor_is_convertible(const mil_checkpoint_tensor *tensor) {
     return tensor->has_dtype && mil_dtype_is_float(tensor->dtype) &&
            mil_dtype_bits(tensor->dtype) >= 16;
 }
 
-static mil_narrow *narrowing_of(const mil_checkpoint_tensor *tensor) {
+mil_narrow *mil_narrowing_of(const mil_checkpoint_tensor *tensor) {
     const mil_narrower *narrower = tensor->checkpoint->narrower;
     return tensor->dtype == MIL_BF16   ? narrower->from_bf16
            : tensor->dtype == MIL_FP32 ? narrower->from_fp32
@@ -29,7 +50,7 @@ static int read_narrowed(const mil_checkpoint_tensor *tensor, const mil_open_fil
             mil_read_at(file, tensor->offset + (first + done) * width, buffer, step * width);
         if (error)
             return error;
-        *overflows += narrowing_of(tensor)(buffer, out + done * sizeof(uint16_t), step);
+        *overflows += mil_narrowing_of(tensor)(buffer, out + done * sizeof(uint16_t), step);
     }
     return 0;
 }
@@ -40,13 +61,13 @@ int mil_read_tensor_part(const mil_checkpoint_tensor *tensor, bool as_fp16, uint
     int error = mil_open_regular_file(tensor->shard->path, &file);
     if (error)
         return error;
-    if (file.size != tensor->shard->size)
-        error = ESTALE;
-    else if (as_fp16 && tensor->dtype != MIL_FP16)
+    if (as_fp16 && tensor->dtype != MIL_FP16)
         error = read_narrowed(tensor, &file, at / sizeof(uint16_t), size / sizeof(uint16_t), out,
                               overflows);
     else
         error = mil_read_at(&file, tensor->offset + at, out, size);
+    if (mil_shard_has_changed(tensor->shard, file.descriptor))
+        error = ESTALE;
     close(file.descriptor);
     return error;
 }

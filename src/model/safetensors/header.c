@@ -177,7 +177,7 @@ void mil_read_safetensors(mil_checkpoint *checkpoint, const char *path, const mi
         mil_checkpoint_fail(checkpoint, "`%s` %s", path, fault);
         return;
     }
-    mil_shard shard = {mil_arena_string(arena, path, strlen(path)), file->size};
+    mil_shard shard = mil_shard_of(mil_arena_string(arena, path, strlen(path)), file);
     header_reader reader = {checkpoint, mil_arena_copy(arena, &shard, 1, sizeof shard),
                             LENGTH_BYTES + length};
     size_t first = checkpoint->tensors.count;
