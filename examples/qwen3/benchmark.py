@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from qwen3_kernels import EMBEDDINGS, Config, Weights
 
 QWEN3_0_6B = Config(
+    model_type="qwen3",
     num_hidden_layers=28,
     hidden_size=1024,
     num_attention_heads=16,

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,11 +14,12 @@ import huggingface_hub
 import milgate
 from decoder import CHIPS, Decoder
 from milgate.runtime import RunError
-from qwen3_kernels import Config
+from qwen3_kernels import Config, read_json
 from tokenizers import Tokenizer
 
 DEVICES = {"ane": "the Neural Engine", "cpu": "the CPU evaluator"}
-CHAT = "<|im_start|>user\n{}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n"
+CHAT = "<|im_start|>user\n{}<|im_end|>\n<|im_start|>assistant\n"
+NO_THINKING = "<think>\n\n</think>\n\n"
 
 
 def positive(text: str) -> int:
@@ -44,35 +45,67 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def find_model(name: str) -> Path:
-    if Path(name).is_dir():
-        return Path(name)
+def fetch(model: str, name: str) -> Path:
+    """Files come singly, so that an unsuitable model is refused before its weights come."""
+    if Path(model).is_dir():
+        return Path(model, name)
     try:
-        return Path(
-            huggingface_hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors"])
-        )
+        return Path(huggingface_hub.hf_hub_download(model, name))
     except (OSError, ValueError) as error:
-        raise ValueError(
-            f"{name} is no folder, and Hugging Face does not give it: {error}"
+        reason = error.__cause__ or error
+        raise FileNotFoundError(
+            f"{model} is no folder, and Hugging Face does not give its {name}: {reason}"
         ) from error
 
 
-def end_tokens(model: Path) -> set[int]:
-    files = (model / "config.json", model / "generation_config.json")
-    given = [json.loads(file.read_text()).get("eos_token_id") for file in files if file.exists()]
-    return {token for each in given for token in (each if isinstance(each, list) else [each])}
+def fetch_weights(model: str) -> milgate.Checkpoint:
+    if Path(model).is_dir():
+        return milgate.Checkpoint(model)
+    try:
+        index = fetch(model, "model.safetensors.index.json")
+    except FileNotFoundError:
+        return milgate.Checkpoint(fetch(model, "model.safetensors"))
+    for shard in set(read_json(index).get("weight_map", {}).values()):
+        fetch(model, shard)
+    return milgate.Checkpoint(index)
+
+
+def read_tokenizer(path: Path) -> Tokenizer:
+    try:
+        return Tokenizer.from_buffer(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged: {error}") from error
+
+
+def end_tokens(model: str) -> set[int]:
+    ends = set()
+    for name in ("config.json", "generation_config.json"):
+        with suppress(FileNotFoundError):
+            given = read_json(fetch(model, name)).get("eos_token_id")
+            ends.update(given if isinstance(given, list) else [given])
+    return ends
+
+
+def as_chat(tokenizer: Tokenizer, question: str) -> str:
+    if tokenizer.token_to_id("<|im_start|>") is None:
+        raise ValueError("--chat writes <|im_start|>, which this model does not know")
+    return CHAT.format(question) + ("" if tokenizer.token_to_id("<think>") is None else NO_THINKING)
 
 
 def generate(options: argparse.Namespace, folder: Path) -> None:
-    model = find_model(options.model)
-    config = Config.read(model / "config.json")
-    tokenizer = Tokenizer.from_str((model / "tokenizer.json").read_text(encoding="utf-8"))
-    prompt = tokenizer.encode(CHAT.format(options.prompt) if options.chat else options.prompt).ids
+    model = options.model
+    config = Config.read(fetch(model, "config.json"))
+    tokenizer = read_tokenizer(fetch(model, "tokenizer.json"))
+    text = as_chat(tokenizer, options.prompt) if options.chat else options.prompt
+    prompt = tokenizer.encode(text).ids
     if not 0 < len(prompt) <= options.context:
-        raise ValueError(f"the prompt has {len(prompt)} tokens; it needs 1 to {options.context}")
+        raise ValueError(
+            f"the prompt has {len(prompt)} tokens, and --context takes 1 to {options.context}"
+        )
+    weights = fetch_weights(model)
 
     say(f"building {config.num_hidden_layers + 1} kernels")
-    decoder = Decoder(config, milgate.Checkpoint(model), folder, options.context, options.device)
+    decoder = Decoder(config, weights, folder, options.context, options.device)
     say(f"they pass the check for {', '.join(CHIPS)}; running on {DEVICES[decoder.device]}")
 
     ends, tokens, shown, times = end_tokens(model), [], 0, [time.perf_counter()]
@@ -101,6 +134,8 @@ def main() -> None:
             sys.exit(f"error: the model lacks the tensor {error}")
         except (OSError, ValueError, OverflowError, RunError, milgate.CheckError) as error:
             sys.exit(f"error: {error}")
+        except KeyboardInterrupt:
+            sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -110,7 +110,10 @@ def test_a_cache_update_is_exact_and_drops_padding(b, normal):
         (lambda x: nn.linear(x[0], np.ones((4, 6))), "must be [N, C, 1, S], but has rank 3"),
         (lambda x: nn.linear(x, None), "the weight of a linear layer must be a tensor"),
         (lambda x: nn.rms_norm(x, axis=4), "has rank 4, and so no axis 4"),
-        (lambda x: nn.rms_norm(x, np.ones(6), axis=2), "gain of an RMS norm must fit the shape [1]"),
+        (
+            lambda x: nn.rms_norm(x, np.ones(6), axis=2),
+            "gain of an RMS norm must fit the shape [1]",
+        ),
         (lambda x: nn.rms_norm(x, np.ones((6, 32))), "[1, 6, 1, 32], not [6, 32]"),
         (lambda x: nn.linear(x, np.ones((1, 6)), np.ones(5)), "must fit the shape [1], not [5]"),
         (lambda x: nn.swiglu(x, np.eye(8, 6), np.eye(1, 6), np.eye(8)), "`up` of SwiGLU must fit"),

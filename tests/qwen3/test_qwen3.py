@@ -11,31 +11,37 @@ import subprocess
 import sys
 from pathlib import Path
 
+import huggingface_hub
 import milgate
 import numpy as np
 import pytest
 from eval.harness import TESTS, run_oracle
+from safetensors.numpy import save_file
 
 EXAMPLE = TESTS.parent / "examples" / "qwen3"
 sys.path.append(str(EXAMPLE))
 
 from benchmark import QWEN3_0_6B, random_weights  # noqa: E402
 from decoder import CHIPS, Decoder  # noqa: E402
+from generate import fetch_weights  # noqa: E402
 from qwen3_kernels import Config, build_head, build_layer  # noqa: E402
 
+MODELS = os.environ.get("MILGATE_QWEN3", "tiny:tiny-llama").split(":")
 
-@pytest.fixture(scope="session")
-def reference(tmp_path_factory, worker_id):
+
+@pytest.fixture(scope="session", params=MODELS)
+def reference(request, tmp_path_factory, worker_id):
     """A model's folder, and what transformers computes from it in fp32. Workers share them."""
     shared = tmp_path_factory.getbasetemp()
     shared = shared if worker_id == "master" else shared.parent
-    choice, out = os.environ.get("MILGATE_QWEN3", "tiny"), shared / "qwen3.npz"
-    model = [shared / "qwen3", choice] if choice in ("tiny", "full") else [Path(choice)]
+    out = shared / "qwen3" / f"{MODELS.index(request.param)}.npz"
     with open(shared / "qwen3.lock", "w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         if not out.exists():
-            run_oracle(TESTS / "qwen3" / "reference.py", out, *model)
-    return {"folder": model[0], **np.load(out)}
+            out.parent.mkdir(exist_ok=True)
+            run_oracle(TESTS / "qwen3" / "reference.py", out.parent, *MODELS)
+    found = dict(np.load(out))
+    return found | {"folder": Path(found["folder"].item())}
 
 
 def generate(*arguments):
@@ -65,7 +71,7 @@ def test_logits_agree_over_prefill_and_cached_steps(reference, tmp_path):
 
 
 def test_the_greedy_text_is_that_of_transformers(reference, tmp_path, optimised):
-    flags = ["--model", reference["folder"], "--tokens", len(reference["new"]), "--context", 64]
+    flags = ["--model", reference["folder"], "--tokens", len(reference["new"]), "--context", 128]
     done = generate(reference["prompt"], *flags, "--kernels", tmp_path / "kept")
     assert done.stdout == f"{reference['text']}\n", done.stderr
     device = "Neural Engine" if milgate.runtime.has_ane() else "CPU evaluator"
@@ -90,9 +96,11 @@ REAL_CONFIG = {**vars(QWEN3_0_6B), "model_type": "qwen3", "rope_scaling": None}
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"model_type": "llama"}, "describes llama, not qwen3"),
+        ({"model_type": "gemma"}, "describes gemma, not qwen3"),
+        ({"hidden_act": "gelu"}, "asks for hidden_act"),
+        ({"head_dim": None}, "lacks head_dim"),
         ({"rope_scaling": {"rope_type": "yarn"}}, "asks for rope_scaling"),
-        ({"rope_parameters": {"rope_type": "yarn"}}, "asks for rope_scaling"),
+        ({"rope_parameters": {"rope_type": "yarn"}}, "asks for rope_type"),
         ({"attention_bias": True}, "asks for attention_bias"),
     ],
 )
@@ -102,6 +110,22 @@ def test_a_model_that_would_come_out_wrong_is_refused(tmp_path, change, reason):
     (tmp_path / "config.json").write_text(json.dumps(REAL_CONFIG | change))
     with pytest.raises(ValueError, match=reason):
         Config.read(tmp_path / "config.json")
+
+
+def test_a_model_in_shards_is_fetched_by_name(tmp_path, monkeypatch):
+    def download(model, name):
+        if name not in ("model.safetensors.index.json", *shards.values()):
+            raise OSError("404")
+        asked.add((model, name))
+        return tmp_path / name
+
+    shards, asked = {"a": "1.safetensors", "b": "2.safetensors"}, set()
+    for tensor, name in shards.items():
+        save_file({tensor: np.ones(2, np.float32)}, tmp_path / name)
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    assert list(fetch_weights("some/model")) == ["a", "b"]
+    assert asked > {("some/model", name) for name in shards.values()}
 
 
 def test_a_mistake_is_one_line(reference):
