@@ -8,7 +8,6 @@ Python contender leaves out starting the interpreter and importing; milgate's le
 import argparse
 import filecmp
 import importlib
-import importlib.util
 import struct
 import subprocess
 import sys
@@ -18,13 +17,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 import safetensors
 import safetensors.numpy
 
 HIDDEN, INNER, QUERIES, KEYS, VOCABULARY, LAYERS = 1024, 3072, 2048, 1024, 151_936, 28
 BLOCK, SENTINEL, FP16_CODE, VERSION = 64, 0xDEADBEEF, 1, 2
+# PyTorch takes part once `./dev test` has installed it.
+PYTHONS = {"numpy": Path(sys.executable), "torch": Path(sys.prefix, "torch", "bin", "python")}
 
 
 def shapes(layers: int) -> Iterator[tuple[str, tuple[int, ...]]]:
@@ -44,8 +44,14 @@ def shapes(layers: int) -> Iterator[tuple[str, tuple[int, ...]]]:
             yield f"layers.{layer}.{name}", shape
 
 
+def teach_numpy_bf16() -> None:
+    """Not at the top, since the Python that has PyTorch lacks this module."""
+    importlib.import_module("ml_dtypes")
+
+
 def make_input(path: Path, layers: int) -> None:
-    values = (np.random.default_rng(0).standard_normal(1 << 20) * 0.02).astype(ml_dtypes.bfloat16)
+    teach_numpy_bf16()
+    values = (np.random.default_rng(0).standard_normal(1 << 20) * 0.02).astype("bfloat16")
     tensors = {name: np.resize(values, shape) for name, shape in shapes(layers)}
     safetensors.numpy.save_file(tensors, path)
 
@@ -59,6 +65,8 @@ def start_clock(output: Path) -> float:
 def convert_in_python(framework: str, source: Path, output: Path) -> None:
     """Prints the seconds that it took."""
     library = importlib.import_module(framework)
+    if framework == "numpy":
+        teach_numpy_bf16()
     narrow: Callable[[Any], Any] = {
         "numpy": lambda tensor: tensor.astype(library.float16),
         "torch": lambda tensor: tensor.to(library.float16).numpy(),
@@ -78,7 +86,7 @@ def convert_in_python(framework: str, source: Path, output: Path) -> None:
 
 def run(milgate: str, contender: str, source: Path, output: Path) -> float:
     if contender != "milgate":
-        command = [sys.executable, __file__, "--as", contender, str(source), str(output)]
+        command = [str(PYTHONS[contender]), __file__, "--as", contender, str(source), str(output)]
         return float(subprocess.check_output(command))
     command = [milgate, "weights", "convert", str(source), "--output", str(output)]
     start = start_clock(output)
@@ -90,11 +98,10 @@ def compare(milgate: str, folder: Path, layers: int, repeats: int) -> None:
     source = folder / "model.safetensors"
     make_input(source, layers)
     size = source.stat().st_size
-    contenders = ["milgate", *filter(importlib.util.find_spec, ["numpy", "torch"])]
-    times = {
-        name: [run(milgate, name, source, folder / name) for _ in range(repeats)]
-        for name in contenders
-    }
+    contenders = ["milgate", *(name for name, python in PYTHONS.items() if python.exists())]
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for name in contenders * repeats:  # in turns, so that a busy moment slows all alike
+        times[name].append(run(milgate, name, source, folder / name))
 
     print(f"bf16 to fp16, {size / 1e6:,.0f} MB, best of {repeats}")
     print(f"{'':22}{'seconds':>8}{'MB/s':>8}{'time':>8}")

@@ -78,10 +78,10 @@ def read_tokenizer(path: Path) -> Tokenizer:
 
 
 def end_tokens(model: str) -> set[int]:
-    ends = set()
+    ends: set[int] = set()
     for name in ("config.json", "generation_config.json"):
         with suppress(FileNotFoundError):
-            given = read_json(fetch(model, name)).get("eos_token_id")
+            given = read_json(fetch(model, name)).get("eos_token_id", [])
             ends.update(given if isinstance(given, list) else [given])
     return ends
 

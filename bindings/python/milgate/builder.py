@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_void_p
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -182,7 +182,7 @@ class Builder:
         if isinstance(operand, str):
             return self._value(_string, encode(operand))
         if isinstance(operand, type | np.dtype):
-            return self._operand(dtype_name(operand))
+            return self._operand(dtype_name(cast(DType, operand)))
         if isinstance(operand, Sequence) and any(
             isinstance(each, Value | np.ndarray) for each in operand
         ):

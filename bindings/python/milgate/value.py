@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 if TYPE_CHECKING:
     from .builder import Builder
 
-Operand: TypeAlias = "Value | ArrayLike | Sequence[Value | ArrayLike]"
+Operand: TypeAlias = "Value | ArrayLike | DType | Sequence[Value | ArrayLike]"
 Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
 DType: TypeAlias = str | type[np.generic] | np.dtype[Any]
 
