@@ -209,10 +209,13 @@ length(X) ::= INT|QUESTION(D).                            { X = mil_on_dimension
 size(X) ::= INT(D).                                       { X = mil_on_dimension(p, D); }
 
 
-// ---- Shortcuts: a type or a value spelt exactly as one before it arrives as a single token.
+// ---- Shortcuts: what is spelt like something that the rules above have accepted arrives as a
+// single token. See src/parser/shortcuts.
 
 type(X) ::= KNOWN_TYPE(K).                                { X = (mil_written_type){p->shortcuts.type, K.span}; }
 value(X) ::= KNOWN_VALUE.                                 { X = p->shortcuts.value; }
+statements ::= statements KNOWN_STATEMENTS.
+literals ::= literals COMMA ELEMENTS literal.
 
 
 // ---- Not MIL: slips that generators make. Each is reported with its right spelling, and parsing

@@ -22,6 +22,7 @@ void mil_abandon_function(mil_parser *p, uint32_t end);
 mil_opset mil_opset_at(mil_parser *p, mil_span tag);
 
 // statements.c
+mil_variable mil_declare(mil_parser *p, mil_written_type type, mil_span name);
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name);
 mil_declared mil_on_results(mil_parser *p);
 void mil_on_name_operand(mil_parser *p, mil_span name);
@@ -30,6 +31,7 @@ void mil_on_argument(mil_parser *p, mil_span name);
 mil_op *mil_on_call(mil_parser *p, mil_span name, mil_span closing);
 mil_op *mil_on_tagged_call(mil_parser *p, mil_span name, mil_span tag, mil_span closing);
 void mil_on_statement(mil_parser *p, mil_declared results, mil_op *op, mil_span semicolon);
+void mil_add_statement(mil_parser *p, mil_declared results, mil_op *op, uint32_t end);
 mil_mark mil_on_binding(mil_parser *p, mil_span name, const mil_value *value);
 mil_attributes mil_on_attributes(mil_parser *p, mil_mark first);
 // Forgets what was known of the statement just read.

@@ -73,11 +73,15 @@ static void read_tokens(mil_parser *p) {
         if (p->reserved_names.count)
             token.kind = mil_recognise_reserved_name(p);
         if ((token.kind == MIL_TOKEN_TENSOR || token.kind == MIL_TOKEN_DTYPE) &&
-            mil_take_shortcut(p, token.kind == MIL_TOKEN_TENSOR))
+            mil_take_known_phrase(p))
             continue;
         mil_lemon(p->engine, token.kind, token);
         if (p->rejected)
             mil_recover(p);
+        else if (token.kind == MIL_TOKEN_SEMICOLON && p->frame_depth && !p->halted)
+            mil_take_known_statements(p);
+        else if (token.kind == MIL_TOKEN_COMMA && p->group_depth && !p->halted)
+            mil_take_elements(p);
         if (token.kind == MIL_TOKEN_END)
             return;
     }

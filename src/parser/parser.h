@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "lexer/lexer.h"
 #include "parser/parse.h"
-#include "parser/shortcuts.h"
+#include "parser/shortcuts/shortcuts.h"
 
 // Where a list under construction begins in one of the parser's vectors.
 typedef size_t mil_mark;

@@ -6,12 +6,15 @@ void mil_begin_statement(mil_parser *p) {
     p->statement_broken = p->has_positional = p->lacks_equals = p->has_guessed = false;
 }
 
+mil_variable mil_declare(mil_parser *p, mil_written_type type, mil_span name) {
+    return (mil_variable){.name = mil_name_at(p, name),
+                          .type = type.type,
+                          .type_span = type.span,
+                          .name_start = name.start};
+}
+
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name) {
-    MIL_PUSH(p->scratch, p->declarations,
-             (mil_variable){.name = mil_name_at(p, name),
-                            .type = type.type,
-                            .type_span = type.span,
-                            .name_start = name.start});
+    MIL_PUSH(p->scratch, p->declarations, mil_declare(p, type, name));
 }
 
 mil_declared mil_on_results(mil_parser *p) {
@@ -87,22 +90,27 @@ mil_op *mil_on_tagged_call(mil_parser *p, mil_span name, mil_span tag, mil_span 
     return op;
 }
 
-void mil_on_statement(mil_parser *p, mil_declared results, mil_op *op, mil_span semicolon) {
-    mil_frame *frame = &p->frames[p->frame_depth - 1];
-    if (p->blocks.count > frame->blocks) {
-        extras_of(p, op)->blocks = MIL_COPY(p->program->arena, p->blocks, frame->blocks);
-        extras_of(p, op)->block_count = (uint32_t)(p->blocks.count - frame->blocks);
-        p->blocks.count = frame->blocks;
-    }
+void mil_add_statement(mil_parser *p, mil_declared results, mil_op *op, uint32_t end) {
     op->results = results.items;
     op->result_count = results.count;
-    op->span = (mil_span){results.count ? results.start : op->name_start, semicolon.end};
+    op->span = (mil_span){results.count ? results.start : op->name_start, end};
     op->index = (uint32_t)p->function_ops.count;
     op->broken = p->statement_broken || op->opset == MIL_OPSET_INVALID;
     mil_define_all(p, results, op);
     MIL_PUSH(p->scratch, p->block_ops, op);
     MIL_PUSH(p->scratch, p->function_ops, op);
-    frame->statement_start = semicolon.end;
+    p->frames[p->frame_depth - 1].statement_start = end;
+}
+
+void mil_on_statement(mil_parser *p, mil_declared results, mil_op *op, mil_span semicolon) {
+    const mil_frame *frame = &p->frames[p->frame_depth - 1];
+    if (p->blocks.count > frame->blocks) {
+        extras_of(p, op)->blocks = MIL_COPY(p->program->arena, p->blocks, frame->blocks);
+        extras_of(p, op)->block_count = (uint32_t)(p->blocks.count - frame->blocks);
+        p->blocks.count = frame->blocks;
+    }
+    mil_add_statement(p, results, op, semicolon.end);
+    mil_remember_statement(p, op);
     mil_begin_statement(p);
 }
 

@@ -1,0 +1,125 @@
+// Types and small values that have been met before.
+#include "base/hash.h"
+#include "parser/shortcuts/reading.h"
+
+static mil_known_phrase *slot_of(mil_known_phrase *slots, mil_text spelling, const mil_type *type) {
+    return &slots[mil_hash_word(mil_hash_text(spelling), (uintptr_t)type) % MIL_PHRASE_SLOTS];
+}
+
+static void remember(mil_parser *p, mil_known_phrase *slots, mil_span span, const mil_type *key,
+                     const mil_type *type) {
+    if (span.end - span.start < MIL_LONGEST_PHRASE && mil_can_repeat(p, span))
+        *slot_of(slots, mil_text_at(p, span), key) = (mil_known_phrase){type, span};
+}
+
+void mil_remember_type(mil_parser *p, mil_span spelling, const mil_type *type) {
+    if (p->lexer.text[spelling.end - 2] == ']')
+        remember(p, p->shortcuts.types, spelling, NULL, type);
+}
+
+void mil_remember_value(mil_parser *p, const mil_value *value) {
+    if (value->form == MIL_VALUE_BLOB) {
+        const mil_blob *blob = value->blob;
+        if (mil_can_repeat(p, blob->span) && blob->path_span.start < blob->offset_span.start)
+            p->shortcuts.blob = blob;
+    } else if (mil_type_is_tensor(value->type)) {
+        uint32_t start = (uint32_t)(value->literal - p->lexer.text);
+        remember(p, p->shortcuts.literals, (mil_span){start, start + value->literal_length},
+                 value->type, value->type);
+    }
+}
+
+static bool read_phrase(mil_reading *r, const mil_known_phrase *known, mil_text text) {
+    return known->type && known->spelling.end - known->spelling.start == text.length &&
+           mil_read_again(r, known->spelling);
+}
+
+bool mil_read_known_type(mil_reading *r, mil_written_type *written) {
+    const mil_program *program = r->p->program;
+    if (r->text[r->at] != 't') {
+        mil_token token = mil_read_token(r);
+        if (token.kind != MIL_TOKEN_DTYPE || program->minor_version < MIL_VERSION_BARE_SCALARS)
+            return false;
+        *written = (mil_written_type){program->types.scalars[token.dtype], token.span};
+        return written->type;
+    }
+    mil_text text = mil_text_before(r, '>');
+    text.length++;
+    const mil_known_phrase *known = slot_of(r->p->shortcuts.types, text, NULL);
+    *written = (mil_written_type){known->type, {r->at, r->at + (uint32_t)text.length}};
+    return read_phrase(r, known, text);
+}
+
+static bool read_literal(mil_reading *r, const mil_type *type) {
+    // Any string fits `string`, which matters because each op's name is a new one.
+    if (type->dtype == MIL_STRING && !type->rank)
+        return r->text[r->at] == '"' && mil_read_token(r).kind == MIL_TOKEN_STRING;
+    mil_text text = mil_text_before(r, ')');
+    const mil_known_phrase *known = slot_of(r->p->shortcuts.literals, text, type);
+    return known->type == type && read_phrase(r, known, text);
+}
+
+// The latest BLOBFILE, but for its offset.
+static bool read_blob(mil_reading *r, const mil_type *type, mil_blob *blob) {
+    const mil_blob *model = r->p->shortcuts.blob;
+    uint32_t start = r->at;
+    mil_span number;
+    mil_integer offset;
+    if (!model || !mil_read_again(r, (mil_span){model->span.start, model->offset_span.start}) ||
+        !mil_read_word(r, MIL_TOKEN_INT, &number) ||
+        !mil_parse_integer(mil_text_at(r->p, number), &offset) || offset.negative ||
+        !mil_read_again(r, (mil_span){model->offset_span.end, model->span.end}))
+        return false;
+    uint32_t shift = start - model->span.start;
+    *blob = (mil_blob){.type = type,
+                       .path = model->path,
+                       .offset = offset.magnitude,
+                       .span = {start, r->at},
+                       .path_span = {model->path_span.start + shift, model->path_span.end + shift},
+                       .offset_span = number};
+    return true;
+}
+
+static bool read_value_of(mil_reading *r, mil_written_type type, mil_value *value, mil_blob *blob) {
+    if (r->text[r->at] != '(')
+        return false;
+    uint32_t start = ++r->at;
+    bool is_blob = blob && r->text[start] == 'B';
+    if (!(is_blob ? read_blob(r, type.type, blob) : read_literal(r, type.type)) ||
+        r->text[r->at] != ')')
+        return false;
+    mil_span whole = {type.span.start, r->at + 1};
+    if (is_blob)
+        *value = (mil_value){type.type, .blob = blob, whole, 0, MIL_VALUE_BLOB};
+    else
+        *value = (mil_value){type.type, .literal = r->text + start, whole, r->at - start,
+                             MIL_VALUE_INLINE};
+    r->at++;
+    return true;
+}
+
+bool mil_read_known_value(mil_reading *r, mil_value *value, mil_blob *blob) {
+    mil_written_type type;
+    return mil_read_known_type(r, &type) && read_value_of(r, type, value, blob);
+}
+
+bool mil_take_known_phrase(mil_parser *p) {
+    mil_reading r = mil_reading_at(p, p->lexer.scanner.start);
+    mil_written_type type;
+    if (!mil_read_known_type(&r, &type))
+        return false;
+    mil_value *value = &p->shortcuts.value;
+    if (read_value_of(&r, type, value, NULL)) {
+        if (!mil_give_shortcut(p, MIL_TOKEN_KNOWN_VALUE, value->span))
+            return false;
+        mil_token literal = {{type.span.end + 1, r.at - 1}, MIL_TOKEN_KNOWN_VALUE};
+        mil_catch_up(&r, literal, MIL_TOKEN_RPAREN);
+        return true;
+    }
+    p->shortcuts.type = type.type;
+    if (p->token.kind != MIL_TOKEN_TENSOR || !mil_give_shortcut(p, MIL_TOKEN_KNOWN_TYPE, type.span))
+        return false;
+    r.at = type.span.end;
+    mil_catch_up(&r, (mil_token){{r.at - 2, r.at - 1}, MIL_TOKEN_RBRACKET}, MIL_TOKEN_RANGLE);
+    return true;
+}

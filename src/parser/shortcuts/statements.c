@@ -1,0 +1,190 @@
+// A statement that differs from an earlier one, its model, only in its parts: the result, the
+// operands, and the values of its attributes. The text between the parts is the same byte for byte.
+#include "base/hash.h"
+#include "parser/actions.h"
+#include "parser/shortcuts/reading.h"
+
+enum { MOST_OPERANDS = 16, MOST_ATTRIBUTES = 8 };
+
+// Nothing enters the tree until the whole statement has been recognised.
+typedef struct {
+    mil_reading r;
+    uint32_t model_at; // the place in the model that matches the reading's
+    bool has_new_part; // so no other model would do better
+
+    uint32_t name_start, arguments_end;
+    uint32_t argument_starts[MOST_OPERANDS];
+    mil_operand operands[MOST_OPERANDS];
+    mil_value operand_values[MOST_OPERANDS], attribute_values[MOST_ATTRIBUTES];
+    mil_blob operand_blobs[MOST_OPERANDS], attribute_blobs[MOST_ATTRIBUTES];
+} draft;
+
+// Models are found by the text from their result to their `(`, which holds the op's name.
+static const mil_op **models_for(const mil_reading *r) {
+    return r->p->shortcuts.models[mil_hash_text(mil_text_before(r, '(')) % MIL_MODEL_SETS];
+}
+
+static bool suits_as_model(const mil_parser *p, const mil_op *op) {
+    bool ends_plainly = !mil_is_space(p->lexer.text[op->span.end - 2]);
+    size_t operand_count = 0;
+    for (uint32_t i = 0; i < op->argument_count; i++)
+        operand_count += op->arguments[i].operand_count;
+    return mil_can_repeat(p, op->span) && op->result_count == 1 && !op->extras &&
+           ends_plainly &&
+           operand_count <= MOST_OPERANDS && op->attributes.count <= MOST_ATTRIBUTES;
+}
+
+void mil_remember_statement(mil_parser *p, const mil_op *op) {
+    if (!suits_as_model(p, op))
+        return;
+    mil_reading r = mil_reading_at(p, p->lexer.text + mil_variable_span(op->results).end);
+    const mil_op **models = models_for(&r);
+    memmove(models + 1, models, (MIL_MODELS_PER_SET - 1) * sizeof *models);
+    models[0] = op;
+}
+
+// Reading
+
+// Where an offset in the model falls, if no part lies before it that has yet to be read.
+static uint32_t counterpart(const draft *d, uint32_t offset) {
+    return d->r.at + (offset - d->model_at);
+}
+
+static bool read_up_to(draft *d, mil_span part) {
+    mil_span between = {d->model_at, part.start};
+    d->model_at = part.end;
+    return mil_read_again(&d->r, between);
+}
+
+// A name that is undefined or broken is left to the grammar's actions.
+static bool read_name_operand(draft *d, mil_operand *operand) {
+    mil_span name;
+    if (!mil_read_word(&d->r, MIL_TOKEN_ID, &name))
+        return false;
+    const mil_symbol *symbol = mil_symbol_find(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
+    *operand = (mil_operand){.variable = symbol ? symbol->meaning : NULL, .span = name};
+    return operand->variable && operand->variable->type;
+}
+
+static bool read_operand(draft *d, const mil_operand *model, size_t index) {
+    if (!read_up_to(d, model->span))
+        return false;
+    if (model->variable)
+        return read_name_operand(d, &d->operands[index]);
+    return mil_read_known_value(&d->r, &d->operand_values[index], &d->operand_blobs[index]);
+}
+
+static bool read_like(draft *d, const mil_op *model) {
+    d->model_at = mil_variable_span(model->results).end;
+    d->name_start = counterpart(d, model->name_start);
+    for (uint32_t i = 0, index = 0; i < model->argument_count; i++) {
+        const mil_argument *argument = &model->arguments[i];
+        d->argument_starts[i] = counterpart(d, argument->name_start);
+        for (uint32_t j = 0; j < argument->operand_count; j++)
+            if (!read_operand(d, &argument->operands[j], index++))
+                return false;
+    }
+    d->arguments_end = counterpart(d, model->arguments_end);
+    for (uint32_t i = 0; i < model->attributes.count; i++) {
+        if (!read_up_to(d, model->attributes.items[i].value.span))
+            return false;
+        d->has_new_part =
+            !mil_read_known_value(&d->r, &d->attribute_values[i], &d->attribute_blobs[i]);
+        if (d->has_new_part)
+            return false;
+    }
+    return mil_read_again(&d->r, (mil_span){d->model_at, model->span.end});
+}
+
+// The model that the rest of the statement follows, or NULL.
+static const mil_op *read_operation(draft *d) {
+    const mil_op **models = models_for(&d->r);
+    uint32_t start = d->r.at;
+    d->has_new_part = false;
+    for (size_t i = 0; i < MIL_MODELS_PER_SET && models[i] && !d->has_new_part; i++) {
+        d->r.at = start;
+        if (read_like(d, models[i]))
+            return models[i];
+    }
+    return NULL;
+}
+
+// Building
+
+static mil_value keep_value(mil_program *program, mil_value value) {
+    if (value.form == MIL_VALUE_BLOB) {
+        value.blob = mil_arena_copy(program->arena, value.blob, 1, sizeof *value.blob);
+        MIL_PUSH(program->arena, program->blobs, value.blob);
+    }
+    return value;
+}
+
+static mil_operand keep_operand(draft *d, const mil_operand *model, size_t index) {
+    if (model->variable)
+        return d->operands[index];
+    mil_value *value = MIL_NEW(d->r.p->program->arena, mil_value, 1);
+    *value = keep_value(d->r.p->program, d->operand_values[index]);
+    return (mil_operand){.value = value, .span = value->span};
+}
+
+static const mil_argument *keep_arguments(draft *d, const mil_op *model) {
+    mil_arena *arena = d->r.p->program->arena;
+    mil_argument *arguments = MIL_NEW(arena, mil_argument, model->argument_count);
+    for (uint32_t i = 0, index = 0; i < model->argument_count; i++) {
+        const mil_argument *like = &model->arguments[i];
+        mil_operand *operands = MIL_NEW(arena, mil_operand, like->operand_count);
+        for (uint32_t j = 0; j < like->operand_count; j++)
+            operands[j] = keep_operand(d, &like->operands[j], index++);
+        arguments[i] =
+            (mil_argument){like->name, operands, like->operand_count, d->argument_starts[i]};
+    }
+    return arguments;
+}
+
+static mil_attributes keep_attributes(draft *d, mil_attributes model) {
+    mil_program *program = d->r.p->program;
+    mil_attribute *items = MIL_NEW(program->arena, mil_attribute, model.count);
+    for (uint32_t i = 0; i < model.count; i++)
+        items[i] = (mil_attribute){model.items[i].name, keep_value(program, d->attribute_values[i])};
+    return (mil_attributes){items, model.count};
+}
+
+static void keep_statement(draft *d, const mil_op *model, mil_written_type type, mil_span name) {
+    mil_parser *p = d->r.p;
+    mil_variable *result = MIL_NEW(p->program->arena, mil_variable, 1);
+    *result = mil_declare(p, type, name);
+    mil_op *op = MIL_NEW(p->program->arena, mil_op, 1);
+    op->name = model->name;
+    op->name_start = d->name_start;
+    op->arguments = model->argument_count ? keep_arguments(d, model) : NULL;
+    op->argument_count = model->argument_count;
+    op->arguments_end = d->arguments_end;
+    op->attributes = keep_attributes(d, model->attributes);
+    op->opset = (uint8_t)p->body.opset;
+    mil_add_statement(p, (mil_declared){result, 1, type.span.start}, op, d->r.at);
+}
+
+static bool take_statement(draft *d) {
+    mil_written_type type;
+    mil_span name;
+    mil_read_spaces(&d->r);
+    if (!mil_read_known_type(&d->r, &type) || !mil_read_word(&d->r, MIL_TOKEN_ID, &name))
+        return false;
+    const mil_op *model = read_operation(d);
+    if (!model)
+        return false;
+    keep_statement(d, model, type, name);
+    mil_token_kind bracket = d->r.text[d->r.at - 2] == ']' ? MIL_TOKEN_RBRACKET : MIL_TOKEN_RPAREN;
+    mil_catch_up(&d->r, (mil_token){{d->r.at - 2, d->r.at - 1}, bracket}, MIL_TOKEN_SEMICOLON);
+    return true;
+}
+
+void mil_take_known_statements(mil_parser *p) {
+    // The token also makes lemon finish the statement before.
+    if (!mil_give_shortcut(p, MIL_TOKEN_KNOWN_STATEMENTS, p->token.span))
+        return;
+    draft d;
+    d.r = mil_reading_at(p, p->lexer.scanner.cursor);
+    while (take_statement(&d)) {
+    }
+}
