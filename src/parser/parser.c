@@ -58,6 +58,22 @@ static void take_long_token(mil_parser *p) {
         mil_exceed(p, p->token.span, "the length of this name or number", MIL_MAX_NAME_BYTES);
 }
 
+static void give_token(mil_parser *p) {
+    mil_token_kind kind = p->token.kind;
+    bool starts_phrase = kind == MIL_TOKEN_TENSOR || kind == MIL_TOKEN_DTYPE;
+    if (starts_phrase && p->takes_shortcuts && mil_take_known_phrase(p))
+        return;
+    mil_lemon(p->engine, kind, p->token);
+    if (p->rejected)
+        mil_recover(p);
+    else if (!p->takes_shortcuts || p->halted)
+        return;
+    else if (kind == MIL_TOKEN_SEMICOLON && p->frame_depth)
+        mil_take_known_statements(p);
+    else if (kind == MIL_TOKEN_COMMA && p->group_depth)
+        mil_take_elements(p);
+}
+
 static void read_tokens(mil_parser *p) {
     while (!p->halted) {
         mil_token token = mil_lex(&p->lexer);
@@ -71,17 +87,8 @@ static void read_tokens(mil_parser *p) {
         if (token.span.end - token.span.start > MIL_MAX_NAME_BYTES)
             take_long_token(p);
         if (p->reserved_names.count)
-            token.kind = mil_recognise_reserved_name(p);
-        if ((token.kind == MIL_TOKEN_TENSOR || token.kind == MIL_TOKEN_DTYPE) &&
-            mil_take_known_phrase(p))
-            continue;
-        mil_lemon(p->engine, token.kind, token);
-        if (p->rejected)
-            mil_recover(p);
-        else if (token.kind == MIL_TOKEN_SEMICOLON && p->frame_depth && !p->halted)
-            mil_take_known_statements(p);
-        else if (token.kind == MIL_TOKEN_COMMA && p->group_depth && !p->halted)
-            mil_take_elements(p);
+            mil_recognise_reserved_name(p);
+        give_token(p);
         if (token.kind == MIL_TOKEN_END)
             return;
     }
@@ -109,11 +116,12 @@ static void check_function_names(mil_program *program) {
     forget_meanings(program);
 }
 
-void mil_parse(mil_program *program) {
+static void parse(mil_program *program, bool takes_shortcuts) {
     mil_arena *scratch = mil_arena_child(program->arena);
     mil_parser *p = MIL_NEW(scratch, mil_parser, 1);
     p->program = program;
     p->scratch = scratch;
+    p->takes_shortcuts = takes_shortcuts;
     p->lexer = mil_lexer_at(&program->source, 0, program->minor_version);
     p->suggestion_budget = MIL_SUGGESTION_BUDGET;
     p->engine = mil_arena_resize(scratch, NULL, 1, mil_engine_size());
@@ -128,4 +136,12 @@ void mil_parse(mil_program *program) {
         mil_help(fault, "add one, such as `func main<ios18>(fp16 x) { … } -> (y);`");
     }
     mil_arena_free(scratch);
+}
+
+void mil_parse(mil_program *program) {
+    parse(program, true);
+}
+
+void mil_parse_token_by_token(mil_program *program) {
+    parse(program, false);
 }

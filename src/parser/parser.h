@@ -107,6 +107,7 @@ typedef struct mil_parser {
     MIL_VECTOR(mil_block) blocks;
     MIL_VECTOR(mil_body) bodies;
     uint32_t list_serial;
+    bool takes_shortcuts;
     mil_shortcuts shortcuts;
 
     mil_group groups[MIL_MAX_NESTING];

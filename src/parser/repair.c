@@ -32,7 +32,7 @@ static const char *free_name(mil_parser *p, const mil_symbol *word) {
     }
 }
 
-mil_token_kind mil_recognise_reserved_name(mil_parser *p) {
+void mil_recognise_reserved_name(mil_parser *p) {
     for (size_t i = 0; i < p->reserved_names.count; i++) {
         const mil_reserved_name *known = &p->reserved_names.items[i];
         if (known->kind == p->token.kind &&
@@ -42,7 +42,6 @@ mil_token_kind mil_recognise_reserved_name(mil_parser *p) {
             p->token.kind = MIL_TOKEN_ID;
         }
     }
-    return p->token.kind;
 }
 
 static bool repair_reserved_name(mil_parser *p) {

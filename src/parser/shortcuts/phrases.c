@@ -103,22 +103,24 @@ bool mil_read_known_value(mil_reading *r, mil_value *value, mil_blob *blob) {
     return mil_read_known_type(r, &type) && read_value_of(r, type, value, blob);
 }
 
+// lemon acts on a token only when it is given the next, so what a token stands for is set after it.
 bool mil_take_known_phrase(mil_parser *p) {
     mil_reading r = mil_reading_at(p, p->lexer.scanner.start);
     mil_written_type type;
+    mil_value value;
     if (!mil_read_known_type(&r, &type))
         return false;
-    mil_value *value = &p->shortcuts.value;
-    if (read_value_of(&r, type, value, NULL)) {
-        if (!mil_give_shortcut(p, MIL_TOKEN_KNOWN_VALUE, value->span))
+    if (read_value_of(&r, type, &value, NULL)) {
+        if (!mil_give_shortcut(p, MIL_TOKEN_KNOWN_VALUE, value.span))
             return false;
+        p->shortcuts.value = value;
         mil_token literal = {{type.span.end + 1, r.at - 1}, MIL_TOKEN_KNOWN_VALUE};
         mil_catch_up(&r, literal, MIL_TOKEN_RPAREN);
         return true;
     }
-    p->shortcuts.type = type.type;
     if (p->token.kind != MIL_TOKEN_TENSOR || !mil_give_shortcut(p, MIL_TOKEN_KNOWN_TYPE, type.span))
         return false;
+    p->shortcuts.type = type.type;
     r.at = type.span.end;
     mil_catch_up(&r, (mil_token){{r.at - 2, r.at - 1}, MIL_TOKEN_RBRACKET}, MIL_TOKEN_RANGLE);
     return true;
