@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // Under ASan each allocation is a block of its own, so that overruns show and each one can be made
 // to fail.
@@ -15,17 +17,17 @@ enum { USES_CHUNKS = 0 };
 enum { USES_CHUNKS = 1 };
 #endif
 
-enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 4 << 20 };
+enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
 
 // Heads every block, and links it into its arena's ring.
-typedef struct link {
-    struct link *previous, *next;
-} link;
+typedef struct ring_link {
+    struct ring_link *previous, *next;
+} ring_link;
 
 struct mil_arena {
     char *cursor;
     size_t room, chunk_size;
-    link blocks;
+    ring_link blocks;
     jmp_buf *on_failure;
     mil_arena *parent, *first_child, *next_sibling;
 };
@@ -54,7 +56,7 @@ static void free_tree(mil_arena *arena) {
         next = child->next_sibling;
         free_tree(child);
     }
-    for (link *block = arena->blocks.next, *next; block != &arena->blocks; block = next) {
+    for (ring_link *block = arena->blocks.next, *next; block != &arena->blocks; block = next) {
         next = block->next;
         free(block);
     }
@@ -100,7 +102,7 @@ static size_t total_size(mil_arena *arena, size_t count, size_t size) {
     return total;
 }
 
-static void *adopt(mil_arena *arena, link *block) {
+static void *adopt(mil_arena *arena, ring_link *block) {
     if (!block)
         mil_arena_fail(arena);
     block->previous = &arena->blocks;
@@ -109,8 +111,22 @@ static void *adopt(mil_arena *arena, link *block) {
     return block + 1;
 }
 
+// An arena that has grown this far will use the chunk, and one call for all its pages costs less
+// than a fault for each.
+static void populate(char *chunk, size_t size) {
+#if defined(MADV_POPULATE_WRITE)
+    if (size == LARGEST_CHUNK) {
+        size_t skipped = -(uintptr_t)chunk % (size_t)sysconf(_SC_PAGESIZE);
+        madvise(chunk + skipped, size - skipped, MADV_POPULATE_WRITE);
+    }
+#else
+    (void)chunk, (void)size;
+#endif
+}
+
 static void add_chunk(mil_arena *arena) {
-    arena->cursor = adopt(arena, calloc(1, sizeof(link) + arena->chunk_size));
+    arena->cursor = adopt(arena, calloc(1, sizeof(ring_link) + arena->chunk_size));
+    populate(arena->cursor, arena->chunk_size);
     arena->room = arena->chunk_size;
     if (arena->chunk_size < LARGEST_CHUNK)
         arena->chunk_size *= 2;
@@ -121,7 +137,7 @@ void *mil_arena_alloc(mil_arena *arena, size_t count, size_t size) {
     size_t taken = (wanted + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (taken >= arena->room) {
         if (!USES_CHUNKS || taken > arena->chunk_size / 4)
-            return adopt(arena, calloc(1, sizeof(link) + wanted));
+            return adopt(arena, calloc(1, sizeof(ring_link) + wanted));
         add_chunk(arena);
     }
     char *memory = arena->cursor;
@@ -162,10 +178,10 @@ char *mil_arena_printf(mil_arena *arena, const char *format, ...) {
 }
 
 void *mil_arena_resize(mil_arena *arena, void *block, size_t count, size_t size) {
-    size_t total = sizeof(link) + total_size(arena, count, size);
+    size_t total = sizeof(ring_link) + total_size(arena, count, size);
     if (!block)
         return adopt(arena, malloc(total));
-    link *moved = realloc((link *)block - 1, total);
+    ring_link *moved = realloc((ring_link *)block - 1, total);
     if (!moved)
         mil_arena_fail(arena);
     moved->previous->next = moved->next->previous = moved;
@@ -175,7 +191,7 @@ void *mil_arena_resize(mil_arena *arena, void *block, size_t count, size_t size)
 void mil_arena_release(void *block) {
     if (!block)
         return;
-    link *head = (link *)block - 1;
+    ring_link *head = (ring_link *)block - 1;
     head->previous->next = head->next;
     head->next->previous = head->previous;
     free(head);

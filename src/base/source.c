@@ -1,6 +1,6 @@
 #include "base/source.h"
 
-enum { MILESTONE_BYTES = 2048 };
+enum { MILESTONE_BYTES = 8192 };
 
 // A line ends with LF, CRLF or a lone CR.
 static mil_position advance_by_bytes(mil_position position, const char *at, const char *end) {
@@ -13,12 +13,29 @@ static mil_position advance_by_bytes(mil_position position, const char *at, cons
     return position;
 }
 
+// Written so that compilers vectorise it.
+static uint32_t count_byte(const char *at, const char *end, char byte) {
+    enum { BLOCK = 128 }; // a count within it fits a byte
+    uint32_t count = 0;
+    for (; end - at >= BLOCK; at += BLOCK) {
+        uint8_t in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block = (uint8_t)(in_block + (at[i] == byte));
+        count += in_block;
+    }
+    for (; at < end; at++)
+        count += *at == byte;
+    return count;
+}
+
 static mil_position advance(mil_position position, const char *at, const char *end) {
     if (memchr(at, '\r', (size_t)(end - at)))
         return advance_by_bytes(position, at, end);
-    for (const char *line_feed; (line_feed = memchr(at, '\n', (size_t)(end - at)));) {
-        position = (mil_position){position.line + 1, 1};
-        at = line_feed + 1;
+    uint32_t line_feeds = count_byte(at, end, '\n');
+    if (line_feeds) {
+        position = (mil_position){position.line + line_feeds, 1};
+        for (at = end; at[-1] != '\n'; at--) {
+        }
     }
     position.column += (uint32_t)mil_utf8_count((mil_text){at, (size_t)(end - at)});
     return position;
