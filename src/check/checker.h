@@ -10,11 +10,13 @@ typedef struct {
     mil_result *result;
     mil_diagnostics *diagnostics;
     mil_arena *scratch; // lasts for the check
+    mil_table op_names; // of the ops that have been considered for the result's `unproven`
 
     // The function at hand.
     const mil_function *function;
     mil_arena *function_scratch; // lasts for the function
     bool *faulty;                // by op index: an error was reported, so later passes skip it
+    bool has_valid_ops;          // none is faulty or broken
 } mil_checker;
 
 // For each function. Is it valid MIL?

@@ -1,5 +1,6 @@
 #include "check/checker.h"
 #include "check/ops/stages.h"
+#include "check/walk.h"
 #include "ops/query.h"
 
 const mil_rule *const mil_op_rules[] = {
@@ -73,7 +74,10 @@ void mil_check_ops(mil_checker *checker) {
         .diagnostics = checker->diagnostics,
         .allow_unknown_ops = checker->options->allow_unknown_ops,
     };
-    for (uint32_t i = 0; i < function->op_count; i++)
-        if (!mil_check_op(&ops, function->ops[i]))
-            checker->faulty[i] = true;
+    checker->has_valid_ops = true;
+    for (uint32_t i = 0; i < function->op_count; i++) {
+        const mil_op *op = mil_walk_with_text(function, checker->program->source.text, i);
+        checker->faulty[i] = !mil_check_op(&ops, op);
+        checker->has_valid_ops &= !checker->faulty[i] && !op->broken;
+    }
 }

@@ -1,6 +1,7 @@
 // Rules on the shape of the graph.
 #include "check/target/examples.h"
 #include "check/target/rules.h"
+#include "check/walk.h"
 
 enum { MAX_CHAIN = 2208 };
 
@@ -82,7 +83,7 @@ void mil_check_chain_depth(mil_target *t) {
     uint32_t *depths = MIL_NEW(t->arena, uint32_t, t->function->variable_count);
     uint32_t longest = 0;
     for (uint32_t i = 0; i < t->block->op_count; i++) {
-        const mil_op *op = t->block->ops[i];
+        const mil_op *op = mil_walk_forward(t->block->ops, t->block->op_count, i);
         if (mil_op_is_constant(op))
             continue;
         uint32_t depth = 0;

@@ -95,4 +95,4 @@ extern const mil_rule *const mil_share_rules[];
 void mil_check_share(mil_target *t, const mil_eligibility *found);
 
 // unproven.c
-void mil_list_unproven_ops(mil_checker *checker);
+void mil_note_if_unproven(mil_checker *checker, const mil_symbol *name);

@@ -2,6 +2,7 @@
 #include "check/target/op_support.h"
 #include "check/target/placer.h"
 #include "check/target/rules.h"
+#include "check/walk.h"
 
 const mil_target_rule *mil_target_rule_of(const mil_rule *rule) {
     static const mil_rule *const *const lists[] = {MIL_TARGET_RULE_LISTS};
@@ -17,13 +18,10 @@ static bool is_valid(const mil_target *t, const mil_op *op) {
 }
 
 static bool is_sound(const mil_target *t) {
-    for (uint32_t i = 0; i < t->function->op_count; i++)
-        if (!is_valid(t, t->function->ops[i]))
-            return false;
     for (uint32_t i = 0; i < t->block->output_count; i++)
         if (!t->block->outputs[i].variable->type)
             return false;
-    return !t->function->broken;
+    return t->checker->has_valid_ops && !t->function->broken;
 }
 
 static mil_target begin(mil_checker *checker) {
@@ -93,7 +91,7 @@ static void check_op(mil_target *t, const mil_op *op) {
 static void check_ops(mil_target *t) {
     uint32_t position = 0;
     for (uint32_t i = 0; i < t->function->op_count; i++) {
-        const mil_op *op = t->function->ops[i];
+        const mil_op *op = mil_walk_with_text(t->function, t->checker->program->source.text, i);
         bool is_outermost = position < t->block->op_count && t->block->ops[position] == op;
         position += is_outermost;
         if (mil_op_kind_of(op) == MIL_OP_const)
@@ -105,8 +103,10 @@ static void check_ops(mil_target *t) {
             mil_match_constexpr_arguments(t, op);
             mil_report_matches(t, 0, mil_op_name_span(op));
         }
-        if (is_outermost)
+        if (is_outermost) {
+            mil_note_if_unproven(t->checker, op->name);
             mil_place_op(t, position - 1);
+        }
         t->match_count = 0;
     }
 }
@@ -159,5 +159,6 @@ void mil_check_target_program(mil_checker *checker) {
     mil_target t = begin(checker);
     mil_note_newer_chip(&t);
     mil_check_weight_file_count(&t);
-    mil_list_unproven_ops(checker);
+    if (mil_verdict_of(checker->diagnostics) != MIL_PASS)
+        checker->result->unproven.count = 0;
 }

@@ -3,7 +3,8 @@
 #include "check/target/op_support.h"
 #include "check/target/rules.h"
 
-static void consider(mil_checker *checker, mil_table *seen, const mil_symbol *name) {
+void mil_note_if_unproven(mil_checker *checker, const mil_symbol *name) {
+    mil_table *seen = &checker->op_names;
     uint32_t hash = (uint32_t)mil_hash_word(0, (uintptr_t)name);
     const mil_symbol *known;
     for (size_t at = hash; (known = mil_table_next(seen, hash, &at));)
@@ -20,15 +21,4 @@ static void consider(mil_checker *checker, mil_table *seen, const mil_symbol *na
         chips &= checker->options->targets;
     if (chips)
         MIL_PUSH(checker->result->arena, checker->result->unproven, (mil_unproven_op){name, chips});
-}
-
-void mil_list_unproven_ops(mil_checker *checker) {
-    if (mil_verdict_of(checker->diagnostics) != MIL_PASS)
-        return;
-    mil_table seen = {0};
-    for (size_t f = 0; f < checker->program->functions.count; f++) {
-        const mil_block *block = mil_function_block(&checker->program->functions.items[f]);
-        for (uint32_t i = 0; i < block->op_count; i++)
-            consider(checker, &seen, block->ops[i]->name);
-    }
 }

@@ -72,18 +72,36 @@ static bool decode_integer(pb_istream_t *stream, pb_wire_type_t type, uint64_t *
     return true;
 }
 
-static bool next_field(mil_wire *wire, mil_text *rest, wire_field *field) {
-    if (wire->fault || !rest->length)
-        return false;
+// A field's tag, and the length or number after it.
+static bool decode_head(mil_text *rest, wire_field *field) {
     pb_istream_t stream = stream_of(*rest);
     bool at_end;
-    if (!pb_decode_tag(&stream, &field->type, &field->number, &at_end) || !field->number ||
-        !decode_integer(&stream, field->type == PB_WT_STRING ? PB_WT_VARINT : field->type,
-                        &field->integer)) {
+    bool is_whole = pb_decode_tag(&stream, &field->type, &field->number, &at_end) &&
+                    decode_integer(&stream, field->type == PB_WT_STRING ? PB_WT_VARINT : field->type,
+                                   &field->integer);
+    *rest = unread(*rest, &stream);
+    return is_whole;
+}
+
+// Nearly every head is a byte of each, for which nanopb's stream would be most of the work.
+static bool take_short_head(mil_text *rest, wire_field *field) {
+    const unsigned char *bytes = (const unsigned char *)rest->data;
+    pb_wire_type_t type = (pb_wire_type_t)(bytes[0] & 7);
+    if (rest->length < 2 || (bytes[0] | bytes[1]) & 0x80 ||
+        (type != PB_WT_STRING && type != PB_WT_VARINT))
+        return false;
+    *field = (wire_field){.number = bytes[0] >> 3, .type = type, .integer = bytes[1]};
+    *rest = (mil_text){rest->data + 2, rest->length - 2};
+    return true;
+}
+
+static inline bool next_field(mil_wire *wire, mil_text *rest, wire_field *field) {
+    if (wire->fault || !rest->length)
+        return false;
+    if (!(take_short_head(rest, field) || decode_head(rest, field)) || !field->number) {
         mil_wire_fail(wire, "it is not well-formed protobuf");
         return false;
     }
-    *rest = unread(*rest, &stream);
     uint64_t length = field->type == PB_WT_STRING ? field->integer : 0;
     if (length > rest->length) {
         mil_wire_fail(wire, "it is cut short, or is not protobuf");

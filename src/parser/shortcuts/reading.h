@@ -23,6 +23,13 @@ static inline mil_reading mil_reading_at(mil_parser *p, const char *at) {
     return (mil_reading){p, text, (uint32_t)(at - text), p->program->source.length};
 }
 
+// The processor's own prefetching stops at each page of a mapped file.
+static inline void mil_prefetch_text(const mil_reading *r) {
+    enum { AHEAD = 2048, STATEMENT = 256, CACHE_LINE = 64 };
+    for (uint32_t i = 0; r->end - r->at > AHEAD + STATEMENT && i < STATEMENT; i += CACHE_LINE)
+        MIL_PREFETCH(r->text + r->at + AHEAD + i);
+}
+
 static inline void mil_read_spaces(mil_reading *r) {
     while (mil_is_space(r->text[r->at]))
         r->at++;

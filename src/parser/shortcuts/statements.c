@@ -12,6 +12,7 @@ typedef struct {
     uint32_t model_at; // the place in the model that matches the reading's
     bool has_new_part; // so no other model would do better
 
+    mil_expected_name result;
     uint32_t name_start, arguments_end;
     uint32_t argument_starts[MOST_OPERANDS];
     mil_operand operands[MOST_OPERANDS];
@@ -152,7 +153,6 @@ static mil_attributes keep_attributes(draft *d, mil_attributes model) {
 static void keep_statement(draft *d, const mil_op *model, mil_written_type type, mil_span name) {
     mil_parser *p = d->r.p;
     mil_variable *result = MIL_NEW(p->program->arena, mil_variable, 1);
-    *result = mil_declare(p, type, name);
     mil_op *op = MIL_NEW(p->program->arena, mil_op, 1);
     op->name = model->name;
     op->name_start = d->name_start;
@@ -161,15 +161,18 @@ static void keep_statement(draft *d, const mil_op *model, mil_written_type type,
     op->arguments_end = d->arguments_end;
     op->attributes = keep_attributes(d, model->attributes);
     op->opset = (uint8_t)p->body.opset;
+    *result = mil_declare(mil_intern_expected(&p->program->symbols, &d->result), type, name);
     mil_add_statement(p, (mil_declared){result, 1, type.span.start}, op, d->r.at);
 }
 
 static bool take_statement(draft *d) {
     mil_written_type type;
     mil_span name;
+    mil_prefetch_text(&d->r);
     mil_read_spaces(&d->r);
     if (!mil_read_known_type(&d->r, &type) || !mil_read_word(&d->r, MIL_TOKEN_ID, &name))
         return false;
+    d->result = mil_expect_name(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
     const mil_op *model = read_operation(d);
     if (!model)
         return false;
