@@ -14,13 +14,13 @@ mil_symbol *mil_symbol_find(const mil_symbols *symbols, mil_text name) {
     return find(symbols, name, mil_hash_text(name));
 }
 
-mil_expected_name mil_expect_name(const mil_symbols *symbols, mil_text name) {
+uint32_t mil_expect_name(const mil_symbols *symbols, mil_text name) {
     uint32_t hash = mil_hash_text(name);
     mil_table_expect(&symbols->table, hash);
-    return (mil_expected_name){name, hash};
+    return hash;
 }
 
-static mil_symbol *intern(mil_symbols *symbols, mil_text name, uint32_t hash) {
+mil_symbol *mil_intern_expected(mil_symbols *symbols, mil_text name, uint32_t hash) {
     mil_symbol *symbol = find(symbols, name, hash);
     if (!symbol) {
         size_t size = offsetof(mil_symbol, text) + name.length + 1;
@@ -34,9 +34,5 @@ static mil_symbol *intern(mil_symbols *symbols, mil_text name, uint32_t hash) {
 }
 
 mil_symbol *mil_intern(mil_symbols *symbols, mil_text name) {
-    return intern(symbols, name, mil_hash_text(name));
-}
-
-mil_symbol *mil_intern_expected(mil_symbols *symbols, const mil_expected_name *name) {
-    return intern(symbols, name->text, name->hash);
+    return mil_intern_expected(symbols, name, mil_hash_text(name));
 }

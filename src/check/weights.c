@@ -11,6 +11,7 @@
 
 enum {
     NAMES_SHOWN = 5,
+    BLOBS_AHEAD = 8, // they lie far apart in the tree
     // Records that no constant uses are read only to count them, and only so many in one check.
     SPARE_RECORDS = 1 << 16,
 };
@@ -216,8 +217,12 @@ static void check_open_file(void *context, const mil_open_file *file) {
     if (!mil_check_weight_header(&job->check, first_use))
         return;
     bool has_all = list_records(job);
-    for (size_t i = 0; i < job->uses->blobs.count; i++)
-        check_blob(job, job->uses->blobs.items[i]);
+    const mil_blob *const *blobs = job->uses->blobs.items;
+    for (size_t i = 0, count = job->uses->blobs.count; i < count; i++) {
+        if (count - i > BLOBS_AHEAD)
+            MIL_PREFETCH(blobs[i + BLOBS_AHEAD]);
+        check_blob(job, blobs[i]);
+    }
     if (has_all)
         mil_check_weight_count(&job->check, first_use, job->records.count);
 }

@@ -22,7 +22,6 @@ void mil_abandon_function(mil_parser *p, uint32_t end);
 mil_opset mil_opset_at(mil_parser *p, mil_span tag);
 
 // statements.c
-mil_variable mil_declare(mil_symbol *symbol, mil_written_type type, mil_span name);
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name);
 mil_declared mil_on_results(mil_parser *p);
 void mil_on_name_operand(mil_parser *p, mil_span name);

@@ -6,15 +6,8 @@ void mil_begin_statement(mil_parser *p) {
     p->statement_broken = p->has_positional = p->lacks_equals = p->has_guessed = false;
 }
 
-mil_variable mil_declare(mil_symbol *symbol, mil_written_type type, mil_span name) {
-    return (mil_variable){.name = symbol,
-                          .type = type.type,
-                          .type_span = type.span,
-                          .name_start = name.start};
-}
-
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name) {
-    MIL_PUSH(p->scratch, p->declarations, mil_declare(mil_name_at(p, name), type, name));
+    MIL_PUSH(p->scratch, p->declarations, (mil_variable){.name = mil_name_at(p, name), .type = type.type, .type_span = type.span, .name_start = name.start});
 }
 
 mil_declared mil_on_results(mil_parser *p) {

@@ -19,3 +19,5 @@ foreach(source ${fuzzers})
       COMMAND ${fuzzer} ${CMAKE_CURRENT_SOURCE_DIR}/cases/${name} ${PROJECT_SOURCE_DIR}/corpus)
   endif()
 endforeach()
+
+target_link_libraries(shortcuts_fuzzer PRIVATE test_support)

@@ -12,8 +12,7 @@ typedef struct {
     uint32_t model_at; // the place in the model that matches the reading's
     bool has_new_part; // so no other model would do better
 
-    mil_expected_name result;
-    uint32_t name_start, arguments_end;
+    uint32_t result_hash, name_start, arguments_end;
     uint32_t argument_starts[MOST_OPERANDS];
     mil_operand operands[MOST_OPERANDS];
     mil_value operand_values[MOST_OPERANDS], attribute_values[MOST_ATTRIBUTES];
@@ -112,19 +111,19 @@ static const mil_op *read_operation(draft *d) {
 
 // Building
 
-static mil_value keep_value(mil_program *program, mil_value value) {
-    if (value.form == MIL_VALUE_BLOB) {
-        value.blob = mil_arena_copy(program->arena, value.blob, 1, sizeof *value.blob);
-        MIL_PUSH(program->arena, program->blobs, value.blob);
+static void keep_value(mil_program *program, mil_value *kept, const mil_value *read) {
+    *kept = *read;
+    if (read->form == MIL_VALUE_BLOB) {
+        kept->blob = mil_arena_copy(program->arena, read->blob, 1, sizeof *read->blob);
+        MIL_PUSH(program->arena, program->blobs, kept->blob);
     }
-    return value;
 }
 
 static mil_operand keep_operand(draft *d, const mil_operand *model, size_t index) {
     if (model->variable)
         return d->operands[index];
     mil_value *value = MIL_NEW(d->r.p->program->arena, mil_value, 1);
-    *value = keep_value(d->r.p->program, d->operand_values[index]);
+    keep_value(d->r.p->program, value, &d->operand_values[index]);
     return (mil_operand){.value = value, .span = value->span};
 }
 
@@ -145,8 +144,10 @@ static const mil_argument *keep_arguments(draft *d, const mil_op *model) {
 static mil_attributes keep_attributes(draft *d, mil_attributes model) {
     mil_program *program = d->r.p->program;
     mil_attribute *items = MIL_NEW(program->arena, mil_attribute, model.count);
-    for (uint32_t i = 0; i < model.count; i++)
-        items[i] = (mil_attribute){model.items[i].name, keep_value(program, d->attribute_values[i])};
+    for (uint32_t i = 0; i < model.count; i++) {
+        items[i].name = model.items[i].name;
+        keep_value(program, &items[i].value, &d->attribute_values[i]);
+    }
     return (mil_attributes){items, model.count};
 }
 
@@ -161,7 +162,10 @@ static void keep_statement(draft *d, const mil_op *model, mil_written_type type,
     op->arguments_end = d->arguments_end;
     op->attributes = keep_attributes(d, model->attributes);
     op->opset = (uint8_t)p->body.opset;
-    *result = mil_declare(mil_intern_expected(&p->program->symbols, &d->result), type, name);
+    result->name = mil_intern_expected(&p->program->symbols, mil_text_at(p, name), d->result_hash);
+    result->type = type.type;
+    result->type_span = type.span;
+    result->name_start = name.start;
     mil_add_statement(p, (mil_declared){result, 1, type.span.start}, op, d->r.at);
 }
 
@@ -172,7 +176,7 @@ static bool take_statement(draft *d) {
     mil_read_spaces(&d->r);
     if (!mil_read_known_type(&d->r, &type) || !mil_read_word(&d->r, MIL_TOKEN_ID, &name))
         return false;
-    d->result = mil_expect_name(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
+    d->result_hash = mil_expect_name(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
     const mil_op *model = read_operation(d);
     if (!model)
         return false;
