@@ -97,8 +97,10 @@ void mil_on_function_end(mil_parser *p, uint32_t end) {
     function->bodies = MIL_COPY(arena, p->bodies, 0);
     function->body_count = (uint32_t)p->bodies.count;
     function->op_count = (uint32_t)p->function_ops.count;
-    bool is_flat = function->body_count && mil_function_block(function)->op_count == function->op_count;
-    function->ops = is_flat ? mil_function_block(function)->ops : MIL_COPY(arena, p->function_ops, 0);
+    bool is_flat =
+        function->body_count && mil_function_block(function)->op_count == function->op_count;
+    function->ops =
+        is_flat ? mil_function_block(function)->ops : MIL_COPY(arena, p->function_ops, 0);
     mil_close_function_scope(p);
     MIL_PUSH(arena, p->program->functions, *function);
     p->bodies.count = p->function_ops.count = p->reserved_names.count = 0;

@@ -7,7 +7,11 @@ void mil_begin_statement(mil_parser *p) {
 }
 
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name) {
-    MIL_PUSH(p->scratch, p->declarations, (mil_variable){.name = mil_name_at(p, name), .type = type.type, .type_span = type.span, .name_start = name.start});
+    MIL_PUSH(p->scratch, p->declarations,
+             (mil_variable){.name = mil_name_at(p, name),
+                            .type = type.type,
+                            .type_span = type.span,
+                            .name_start = name.start});
 }
 
 mil_declared mil_on_results(mil_parser *p) {

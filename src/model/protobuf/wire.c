@@ -76,9 +76,10 @@ static bool decode_integer(pb_istream_t *stream, pb_wire_type_t type, uint64_t *
 static bool decode_head(mil_text *rest, wire_field *field) {
     pb_istream_t stream = stream_of(*rest);
     bool at_end;
-    bool is_whole = pb_decode_tag(&stream, &field->type, &field->number, &at_end) &&
-                    decode_integer(&stream, field->type == PB_WT_STRING ? PB_WT_VARINT : field->type,
-                                   &field->integer);
+    bool is_whole =
+        pb_decode_tag(&stream, &field->type, &field->number, &at_end) &&
+        decode_integer(&stream, field->type == PB_WT_STRING ? PB_WT_VARINT : field->type,
+                       &field->integer);
     *rest = unread(*rest, &stream);
     return is_whole;
 }

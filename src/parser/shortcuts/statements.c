@@ -29,8 +29,7 @@ static bool suits_as_model(const mil_parser *p, const mil_op *op) {
     size_t operand_count = 0;
     for (uint32_t i = 0; i < op->argument_count; i++)
         operand_count += op->arguments[i].operand_count;
-    return mil_can_repeat(p, op->span) && op->result_count == 1 && !op->extras &&
-           ends_plainly &&
+    return mil_can_repeat(p, op->span) && op->result_count == 1 && !op->extras && ends_plainly &&
            operand_count <= MOST_OPERANDS && op->attributes.count <= MOST_ATTRIBUTES;
 }
 
@@ -61,7 +60,8 @@ static bool read_name_operand(draft *d, mil_operand *operand) {
     mil_span name;
     if (!mil_read_word(&d->r, MIL_TOKEN_ID, &name))
         return false;
-    const mil_symbol *symbol = mil_symbol_find(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
+    const mil_symbol *symbol =
+        mil_symbol_find(&d->r.p->program->symbols, mil_text_at(d->r.p, name));
     *operand = (mil_operand){.variable = symbol ? symbol->meaning : NULL, .span = name};
     return operand->variable && operand->variable->type;
 }
