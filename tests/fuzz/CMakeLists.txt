@@ -6,6 +6,17 @@ target_link_libraries(fuzz_support PUBLIC milgate_settings milgate_static)
 add_library(fuzz_replay OBJECT replay.c)
 target_link_libraries(fuzz_replay PUBLIC milgate_settings)
 
+# Tracing comparisons finds the magic numbers of binary formats. For the passes over text it finds
+# little, and takes more time than they do.
+if(MILGATE_SANITIZE MATCHES fuzzer)
+  get_target_property(untraced milgate_objects SOURCES)
+  list(FILTER untraced EXCLUDE REGEX "/src/model/")
+  set_property(SOURCE ${untraced} TARGET_DIRECTORY milgate_objects APPEND PROPERTY
+    COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
+  set_property(SOURCE mutator.c PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+  add_compile_definitions(TAKES_TURNS)
+endif()
+
 foreach(source ${fuzzers})
   get_filename_component(fuzzer ${source} NAME_WE)
   string(REPLACE "_fuzzer" "" name ${fuzzer})
@@ -13,6 +24,10 @@ foreach(source ${fuzzers})
   target_link_libraries(${fuzzer} PRIVATE fuzz_support)
   if(MILGATE_SANITIZE MATCHES fuzzer)
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    file(STRINGS ${source} reads_mil REGEX "^// seeds: \\*\\.mil$")
+    if(reads_mil)
+      target_sources(${fuzzer} PRIVATE mutator.c)
+    endif()
   else()
     target_link_libraries(${fuzzer} PRIVATE fuzz_replay)
     add_test(NAME ${name}_replay

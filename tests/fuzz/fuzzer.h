@@ -11,6 +11,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 // A property that must hold, whatever the build does with assert.
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
+// Whether to do one of several costly steps. Under libFuzzer each input does one, so that more
+// inputs are tried; a replay does all.
+static inline bool has_turn(size_t size, size_t step, size_t steps) {
+#if defined(TAKES_TURNS)
+    return size % steps == step;
+#else
+    (void)size;
+    return step < steps;
+#endif
+}
+
 // Writes a file of this name in a folder that is removed at exit. The path lasts until the next
 // call.
 const char *scratch_file(const char *name, const uint8_t *data, size_t size);

@@ -28,39 +28,47 @@ static void say(session *s, mil_text body) {
 static void ask(session *s, const char *method, const char *members) {
     say(s, mil_text_of(mil_arena_printf(s->arena,
                                         "{\"id\": 1, \"method\": \"textDocument/%s\", \"params\": "
-                                        "{\"textDocument\": {\"uri\": \"k\", \"text\": \"\"}, %s}}",
+                                        "{\"textDocument\": {\"uri\": \"k\"}, %s}}",
                                         method, members)));
 }
 
+static void open_document(session *s) {
+    mil_buffer body = {.arena = s->arena};
+    mil_put(&body, "{\"method\": \"textDocument/didOpen\", "
+                   "\"params\": {\"textDocument\": {\"uri\": \"k\", \"text\": ");
+    mil_json_text(&(mil_json){.out = &body}, NULL, s->input);
+    mil_put(&body, "}}}");
+    say(s, mil_buffer_text(&body));
+}
+
+// The steps that change the document come last, so that a replay asks what one turn asked.
 static void converse(void *context) {
     static const char *const methods[] = {
         "completion", "hover",      "signatureHelp", "definition",     "references",
         "rename",     "codeAction", "formatting",    "documentSymbol", "didChange"};
+    enum { STEPS = MIL_COUNT(methods) + 1 };
     session *s = context;
-    mil_buffer change = {.arena = s->arena};
-    mil_put(&change, "\"contentChanges\": [{\"text\": ");
-    mil_json_text(&(mil_json){.out = &change}, NULL, s->input);
-    mil_put(&change, "}]");
     say(s, mil_text_of("{\"id\": 0, \"method\": \"initialize\"}"));
-    ask(s, "didOpen", "\"\": 0");
-    ask(s, "didChange", mil_buffer_string(&change));
-
+    open_document(s);
     uint64_t choice = mil_hash_text(s->input);
-    for (size_t i = 0; i < 2 * MIL_COUNT(methods); i++) {
+    for (size_t i = 0; i < MIL_COUNT(methods); i++) {
         choice = mil_hash_word(choice, i);
-        const char *place =
-            mil_arena_printf(s->arena, "{\"line\": %u, \"character\": %u}", (unsigned)(choice % 12),
-                             (unsigned)(choice >> 8) % 120);
+        if (!has_turn(s->input.length, i, STEPS))
+            continue;
+        const char *place = mil_arena_printf(s->arena, "{\"line\": %u, \"character\": %u}",
+                                             (unsigned)(choice % 7), (unsigned)(choice >> 8) % 120);
         const char *range =
             mil_arena_printf(s->arena, "\"range\": {\"start\": %s, \"end\": %s}", place, place);
-        ask(s, methods[i % MIL_COUNT(methods)],
+        ask(s, methods[i],
             mil_arena_printf(s->arena,
                              "\"position\": %s, %s, \"newName\": \"n\", "
                              "\"contentChanges\": [{%s, \"text\": \"(\"}]",
                              place, range, range));
     }
-    say(s, s->input);
-    mil_server_receive(s->server, s->input, &(mil_text){0});
+    if (has_turn(s->input.length, STEPS - 1, STEPS) || !mil_text_starts_with(s->input, "program")) {
+        say(s, s->input);
+        mil_server_receive(s->server, s->input, &(mil_text){0});
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
