@@ -24,6 +24,7 @@ def test_each_value_has_its_range(milgate, tmp_path):
         f"     4  mul                a: {V}  0.25 to 9, 1 infinite",
         f"     5  sub                y: {V}  0 to 0, 1 NaN",
         "first infinity: `a`, from `mul` on line 4",
+        "the NaN in output `y` began at `a`, from `mul` on line 4",
         "y: fp16 [1, 1, 1, 3]",
     ]
     assert "\nno infinity or NaN\n" in run(milgate, tmp_path, text, given(1, 2, 3), TRACE).stdout
@@ -38,12 +39,30 @@ def test_a_mask_does_not_hide_what_an_op_makes(milgate, tmp_path):
         f"{V} y = real_div(x = x, y = shares)",
     ]
     done = run(milgate, tmp_path, program(statements, f"{V} x"), given(1, 2, 3), TRACE)
-    assert done.stdout.splitlines()[-3:-1] == [
+    assert done.stdout.splitlines()[-4:-1] == [
         "first infinity: `mask`, from `const` on line 4",
         "first infinity that an op makes: `y`, from `real_div` on line 8",
+        "the infinity in output `y` began at `y`, from `real_div` on line 8",
     ]
     done = run(milgate, tmp_path, program(SQUARES, f"{V} x"), given(1, np.nan, 3), TRACE)
-    assert "first NaN: `x`, an input\ny: " in done.stdout
+    assert "first NaN: `x`, an input\nthe NaN in output `y` began at `x`, an input\n" in done.stdout
+
+
+def test_a_harmless_infinity_does_not_hide_the_one_that_spoils_an_output(milgate, tmp_path):
+    statements = [
+        f"{V} huge = exp(x = x)",
+        f"{V} tiny = real_div(x = x, y = huge)",
+        f"{V} masked = add(x = tiny, y = {V}([[[[0, 0, -inf]]]]))",
+        f"{V} square = mul(x = x, y = x)",
+        f"{V} y = add(x = masked, y = square)",
+    ]
+    done = run(milgate, tmp_path, program(statements, f"{V} x"), given(1, 2, 300), TRACE)
+    assert done.stdout.splitlines()[-3:-1] == [
+        "first infinity: `huge`, from `exp` on line 4",
+        "the NaN in output `y` began at `square`, from `mul` on line 7",
+    ]
+    done = run(milgate, tmp_path, program(statements, f"{V} x", "tiny"), given(1, 2, 300), TRACE)
+    assert done.stdout.splitlines()[-2] == "every output is finite"
 
 
 def test_a_trace_shows_the_way_to_a_fault(milgate, tmp_path):

@@ -1,0 +1,133 @@
+#include "cli/cpu/non_finite.h"
+
+#include "eval/ports.h"
+#include "ops/query.h"
+
+// What a value holds besides finite numbers, as bits.
+enum { INFINITE = 1, NOT_A_NUMBER = 2 };
+
+// A mask is infinite on purpose, so what an op makes is told apart from what it is given.
+typedef struct {
+    const mil_variable *variable; // NULL if there is none
+    unsigned kinds;
+    bool is_made;
+} sighting;
+
+typedef struct {
+    unsigned kinds;
+    sighting origin; // the start of an unbroken chain of values that are not all finite
+} history;
+
+struct cli_non_finite {
+    mil_arena *arena;
+    mil_eval_model *model;
+    MIL_VECTOR(history) histories; // by variable index
+    sighting first, first_made;
+};
+
+cli_non_finite *cli_non_finite_new(mil_arena *arena, mil_eval_model *model) {
+    return mil_arena_copy(arena, &(cli_non_finite){arena, model}, 1, sizeof(cli_non_finite));
+}
+
+static unsigned kinds_in_range(mil_range range) {
+    return (range.infinities ? INFINITE : 0) | (range.nans ? NOT_A_NUMBER : 0);
+}
+
+static unsigned kinds_in_literal(const mil_value *value) {
+    unsigned kinds = 0;
+    mil_cursor cursor = mil_value_cursor(value);
+    for (mil_text element; mil_cursor_element(&cursor, &element);)
+        kinds |= mil_text_ends_with_any_case(element, "inf")   ? INFINITE
+                 : mil_text_ends_with_any_case(element, "nan") ? NOT_A_NUMBER
+                                                               : 0;
+    return kinds;
+}
+
+static history history_of(const cli_non_finite *log, const mil_variable *variable) {
+    return variable->index < log->histories.count ? log->histories.items[variable->index]
+                                                  : (history){0};
+}
+
+// What an op made, or else the earlier.
+static sighting likelier_cause(sighting a, sighting b) {
+    if (!a.variable || !b.variable)
+        return a.variable ? a : b;
+    if (a.is_made != b.is_made)
+        return a.is_made ? a : b;
+    return a.variable->name_start <= b.variable->name_start ? a : b;
+}
+
+static history given_to(const cli_non_finite *log, const mil_op *op) {
+    history given = {0};
+    for (uint32_t i = 0; i < op->argument_count; i++)
+        for (uint32_t j = 0; j < op->arguments[i].operand_count; j++) {
+            const mil_operand *operand = &op->arguments[i].operands[j];
+            history each = operand->value ? (history){kinds_in_literal(operand->value)}
+                                          : history_of(log, operand->variable);
+            given = (history){given.kinds | each.kinds, likelier_cause(given.origin, each.origin)};
+        }
+    return given;
+}
+
+void cli_non_finite_note(cli_non_finite *log, const mil_variable *variable, mil_range range) {
+    const mil_op *op = variable->op;
+    unsigned kinds = kinds_in_range(range);
+    history given = kinds && op ? given_to(log, op) : (history){0};
+    bool computes = op && mil_op_kind_of(op) != MIL_OP_const && !mil_op_block_count(op);
+    unsigned made = computes ? kinds & ~given.kinds : 0;
+    sighting here = {kinds ? variable : NULL, made ? made : kinds, made};
+
+    while (log->histories.count <= variable->index)
+        MIL_PUSH(log->arena, log->histories, (history){0});
+    log->histories.items[variable->index] = (history){kinds, likelier_cause(given.origin, here)};
+    if (!log->first.variable)
+        log->first = here;
+    if (!log->first_made.variable && made)
+        log->first_made = here;
+}
+
+static const char *const words[] = {[INFINITE] = "infinity",
+                                    [NOT_A_NUMBER] = "NaN",
+                                    [INFINITE | NOT_A_NUMBER] = "infinity and NaN"};
+
+static void put_place(const cli_non_finite *log, mil_buffer *out, const mil_variable *variable) {
+    mil_putf(out, "`%s`, ", variable->name->text);
+    if (variable->op)
+        mil_putf(out, "from `%s` on line %u\n", variable->op->name->text,
+                 mil_locate(&mil_eval_context(log->model)->locator, variable->name_start).line);
+    else
+        mil_put(out, "an input\n");
+}
+
+// The first infinity may be harmless, as in x / (1 + exp(-x)), and hide a later one that is not.
+static void put_consequences(const cli_non_finite *log, mil_buffer *out) {
+    const mil_simd *simd = &mil_eval_context(log->model)->simd;
+    bool are_finite = true;
+    const mil_eval_port *port;
+    for (size_t i = 0; (port = mil_eval_output(log->model, i)); i++) {
+        are_finite &= !kinds_in_range(mil_range_of(simd, port->datum));
+        history past = history_of(log, port->variable);
+        if (past.kinds && !mil_port_is_state(port)) {
+            mil_putf(out, "the %s in output `%s` began at ", words[past.kinds],
+                     port->variable->name->text);
+            put_place(log, out, past.origin.variable);
+        }
+    }
+    if (are_finite)
+        mil_put(out, "every output is finite\n");
+}
+
+void cli_non_finite_report(const cli_non_finite *log, mil_buffer *out) {
+    if (!log->first.variable) {
+        mil_put(out, "no infinity or NaN\n");
+        return;
+    }
+    mil_putf(out, "first %s: ", words[log->first.kinds]);
+    put_place(log, out, log->first.variable);
+    if (log->first_made.variable && !log->first.is_made) {
+        mil_putf(out, "first %s that an op makes: ", words[log->first_made.kinds]);
+        put_place(log, out, log->first_made.variable);
+    }
+    if (!mil_eval_context(log->model)->status)
+        put_consequences(log, out);
+}
