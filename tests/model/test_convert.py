@@ -143,6 +143,10 @@ DAMAGED = {
     "is empty": b"",
     "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\n",
     "PyTorch pickle": b"PK\3\4" + bytes(60),
+    "is GGUF": b"GGUF\3\0\0\0" + bytes(60),
+    "an HTML page": b"<!DOCTYPE html><title>Sign in</title>",
+    "a server's error": b"Entry not found",
+    "a MIL program": b"program(1.3) {}",
     "claims a header of 18446744073709551615": b"\xff" * 16,
     "damaged header": raw(b'{"a": {'),
     "duplicate": raw(b'{"a": 1, "a": 2}'),
@@ -180,6 +184,26 @@ def test_the_input_is_never_replaced(milgate, tmp_path):
     source.write_bytes(raw({"a": entry()}))
     assert "also an input" in milgate("weights", "convert", source, "-o", source).stderr
     assert source.read_bytes() == raw({"a": entry()})
+
+
+def test_nor_is_the_index(milgate, sharded):
+    index = sharded / "model.safetensors.index.json"
+    assert "also an input" in milgate("weights", "convert", sharded, "-o", index).stderr
+    assert "weight_map" in index.read_text()
+
+
+def test_stdout_is_no_output(milgate, sharded, tmp_path):
+    done = milgate("weights", "convert", sharded, "-o", "-", cwd=tmp_path)
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [sharded])
+
+
+def test_a_model_without_tensors_draws_a_warning(milgate, tmp_path):
+    save_file({}, tmp_path / "m.safetensors")
+    done = milgate("weights", "convert", "m.safetensors", "-o", "w.bin", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (
+        0,
+        "milgate: warning: `m.safetensors` holds no tensor\n",
+    )
 
 
 def zeros(folder, size):

@@ -88,6 +88,8 @@ static void put_results(mil_buffer *out, const mil_conversion *conversion) {
 }
 
 static void warn_of_losses(mil_arena *arena, const mil_conversion *conversion) {
+    if (!mil_checkpoint_count(conversion->checkpoint))
+        cli_complain(arena, "warning: `%s` holds no tensor", conversion->checkpoint->path);
     const mil_checkpoint_tensor *tensor;
     for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++) {
         uint64_t overflows = conversion->results[i].overflows;
@@ -104,6 +106,8 @@ static void warn_of_losses(mil_arena *arena, const mil_conversion *conversion) {
 cli_status cli_convert_weights(cli_call *call, bool as_json) {
     if (!as_json && cli_value(call, "format"))
         return cli_complain(call->arena, "weights convert prints JSON only");
+    if (strcmp(cli_value(call, "output"), "-") == 0)
+        return cli_complain(call->arena, "--output takes a file, since the JSON goes to stdout");
     mil_conversion conversion = {cli_load_checkpoint(call), cli_value(call, "output"), call->jobs};
     if (!conversion.checkpoint)
         return CLI_BAD_USAGE;

@@ -160,6 +160,7 @@ void mil_checkpoint_load(mil_checkpoint *checkpoint, const char *path) {
     checkpoint->narrower = mil_fastest_narrower();
     if (mil_is_folder(path))
         path = file_in_folder(checkpoint, path);
+    checkpoint->path = path ? mil_arena_string(checkpoint->arena, path, strlen(path)) : NULL;
     if (path && mil_path_has_extension(path, ".json")) {
         load_index(checkpoint, path);
     } else if (path) {

@@ -31,6 +31,7 @@ struct mil_checkpoint_tensor {
 struct mil_checkpoint {
     mil_arena *arena;
     MIL_VECTOR(mil_checkpoint_tensor) tensors; // in the byte order of their names, once loaded
+    const char *path;                          // of the one file, or of the index
     const char *fault;                         // the first, or NULL
     const mil_narrower *narrower;
 };

@@ -180,16 +180,20 @@ static void write_file(shared_work *work, worker *workers, size_t count) {
     mil_weight_writer_discard(&work->writer);
 }
 
+static bool is_same_file(const char *path, const struct stat *other) {
+    struct stat status;
+    return !stat(path, &status) && status.st_dev == other->st_dev && status.st_ino == other->st_ino;
+}
+
 static bool would_replace_input(const mil_conversion *conversion) {
-    struct stat output, input;
+    struct stat output;
     if (stat(conversion->output, &output))
         return false;
     const mil_checkpoint_tensor *tensor;
     for (size_t i = 0; (tensor = mil_checkpoint_at(conversion->checkpoint, i)); i++)
-        if (!stat(tensor->shard->path, &input) && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (is_same_file(tensor->shard->path, &output))
             return true;
-    return false;
+    return is_same_file(conversion->checkpoint->path, &output);
 }
 
 const char *mil_convert_checkpoint(mil_arena *arena, mil_conversion *conversion) {

@@ -145,6 +145,18 @@ static void check_coverage(const header_reader *reader, size_t first) {
                             reader->shard->path, end, reader->shard->size);
 }
 
+// For a file that does not start with the length of a header. NULL if nothing is plain.
+static const char *what_it_is(mil_arena *arena, mil_text sample) {
+    if (mil_text_starts_with(sample, "PK\3\4") || mil_text_starts_with(sample, "\x80\2"))
+        return "is a zip archive or a PyTorch pickle, not safetensors";
+    if (mil_text_starts_with(sample, "GGUF"))
+        return "is GGUF, not safetensors";
+    if (mil_text_starts_with(sample, "program("))
+        return "is a MIL program, not safetensors";
+    const mil_near_miss *miss = mil_near_miss_of(sample, MIL_WANT_BINARY);
+    return miss ? mil_arena_printf(arena, "is %s: %s", miss->what, miss->advice) : NULL;
+}
+
 // Returns NULL, or what the file is instead.
 static const char *read_header_length(mil_arena *arena, const mil_open_file *file,
                                       uint64_t *length) {
@@ -153,15 +165,16 @@ static const char *read_header_length(mil_arena *arena, const mil_open_file *fil
     int error = mil_read_at(file, 0, bytes, sample.length);
     if (error)
         return mil_arena_printf(arena, "cannot be read: %s", mil_error_text(arena, error));
-    if (mil_is_lfs_pointer(sample))
-        return "is a Git LFS pointer: run `git lfs pull` in the repository";
-    if (mil_text_starts_with(sample, "PK\3\4") && sample.length > LENGTH_BYTES &&
-        bytes[LENGTH_BYTES] != '{')
-        return "is a zip archive or a PyTorch pickle, not safetensors";
     if (sample.length < LENGTH_BYTES)
         return sample.length ? "is too short to be safetensors" : "is empty";
     *length = mil_little_endian(bytes, LENGTH_BYTES);
-    if (*length > LARGEST_HEADER || !mil_file_holds(file, LENGTH_BYTES, *length))
+    bool starts_well =
+        *length <= LARGEST_HEADER && sample.length > LENGTH_BYTES && bytes[LENGTH_BYTES] == '{';
+    bool fits = *length <= LARGEST_HEADER && mil_file_holds(file, LENGTH_BYTES, *length);
+    const char *other = starts_well || fits ? NULL : what_it_is(arena, sample);
+    if (other)
+        return other;
+    if (!fits)
         return mil_arena_printf(arena,
                                 "is damaged, or not safetensors: it has %" PRIu64
                                 " bytes, and claims a header of %" PRIu64,
