@@ -106,6 +106,7 @@ MIL_API mil_var *mil_build_ints(mil_builder *b, mil_dims items);
 // Ops
 
 // A NULL name means the parameter at this position of `milgate ops NAME`. A NULL var is left out.
+// Any op also takes "name", a string that the names of its results will start with.
 typedef struct {
     const char *name;
     mil_var *var;
@@ -114,6 +115,8 @@ typedef struct {
 // Appends an op, and gives its first result.
 MIL_API mil_var *mil_build_op(mil_builder *b, const char *op, const mil_arg *args, size_t count);
 #define MIL_BUILD(builder, op, ...) mil_build_op(builder, op, MIL_ITEMS(mil_arg, __VA_ARGS__))
+// Each op in turn; NULL past the last.
+MIL_API const char *mil_builder_op_name(size_t index);
 // For a parameter that takes several operands, such as the `values` of `concat`.
 MIL_API mil_var *mil_build_several(mil_builder *b, mil_var *const *vars, size_t count);
 

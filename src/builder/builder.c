@@ -138,6 +138,17 @@ mil_symbol *mil_builder_name(mil_builder *b, const char *name) {
     return mil_intern(&b->program->symbols, text);
 }
 
+const char *mil_builder_stem(mil_builder *b, mil_text text) {
+    enum { LONGEST_STEM = 120 };
+    mil_buffer stem = {.arena = b->arena};
+    mil_put(&stem, text.length && mil_is_digit(*text.data) ? "_" : "");
+    for (size_t i = 0; i < text.length && i < LONGEST_STEM; i++) {
+        char c = text.data[i], lower = mil_lower(c);
+        mil_put_char(&stem, mil_is_digit(c) || (lower >= 'a' && lower <= 'z') ? c : (char)'_');
+    }
+    return mil_buffer_string(&stem);
+}
+
 mil_dtype mil_builder_dtype(mil_builder *b, const char *name) {
     for (unsigned dtype = 0; name && dtype < MIL_DTYPE_COUNT; dtype++)
         if (strcmp(name, mil_dtype_name(dtype)) == 0)

@@ -86,6 +86,9 @@ const mil_type *mil_builder_type(mil_builder *b, mil_dtype dtype, mil_dims dims,
 const char *mil_builder_quote(mil_builder *b, const char *text);
 void mil_builder_expect_usable(mil_builder *b, const mil_var *var);
 
+// Any text, as the start of a name.
+const char *mil_builder_stem(mil_builder *b, mil_text text);
+
 // The function at hand; `main` if none was started.
 mil_draft *mil_builder_draft(mil_builder *b);
 // Gives a variable its index and its var.

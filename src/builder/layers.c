@@ -14,17 +14,39 @@ typedef struct {
     int64_t batch, heads, size, positions;
 } axes;
 
-// Whether `var` is a tensor of numbers, of this rank unless that is 0. `form` is for the message.
+static bool adapts(const mil_var *var) {
+    return var->kind == MIL_VAR_ANY_INT || var->kind == MIL_VAR_ANY_FLOAT;
+}
+
+// Whether `var` is a tensor of floats, of this rank unless that is 0. `form` is for the message.
 static bool expect(mil_builder *b, const char *what, const mil_var *var, size_t rank,
                    const char *form) {
-    if (!mil_var_dtype(var) || var->type->dtype == MIL_STRING || var->type->dtype == MIL_BOOL ||
-        !mil_type_has_rank(var->type))
+    if (!mil_var_dtype(var) || !mil_type_has_rank(var->type))
         mil_builder_refuse(b, "%s must be a tensor of numbers", what);
+    else if (var->type->dtype != MIL_FP16 && var->type->dtype != MIL_FP32 && !adapts(var))
+        mil_builder_refuse(b, "%s must be fp16 or fp32, not %s", what, mil_var_dtype(var));
     else if (var->builder != b)
         mil_builder_refuse(b, "%s belongs to another builder", what);
     else if (rank && var->type->rank != rank)
         mil_builder_refuse(b, "%s must be %s, but has rank %u", what, form, var->type->rank);
     return !mil_builder_error(b);
+}
+
+// Whether `var` has the element type of the layer's first operand.
+static bool expect_like(mil_builder *b, const char *what, const mil_var *var,
+                        const mil_var *first) {
+    if (expect(b, what, var, 0, NULL) && !adapts(var) && !adapts(first) &&
+        var->type->dtype != first->type->dtype)
+        mil_builder_refuse(b, "%s must be %s, like the first operand, not %s", what,
+                           mil_var_dtype(first), mil_var_dtype(var));
+    return !mil_builder_error(b);
+}
+
+// A convolution takes a constant weight of either precision.
+static bool expect_weight(mil_builder *b, const char *what, const mil_var *weight,
+                          const mil_var *x) {
+    return expect(b, what, weight, 2, "[K, C]") &&
+           (mil_var_is_constant(weight) || expect_like(b, what, weight, x));
 }
 
 typedef struct {
@@ -109,7 +131,7 @@ static mil_var *along_axis(mil_builder *b, mil_var *vector, uint32_t rank, uint3
 // out, if epsilon is divided by its square too.
 mil_var *mil_build_rms_norm(mil_builder *b, mil_var *x, mil_var *gain, int axis, double epsilon) {
     if (!expect(b, "`x` of an RMS norm", x, 0, NULL) ||
-        (gain && !expect(b, "the gain of an RMS norm", gain, 0, NULL)))
+        (gain && !expect_like(b, "the gain of an RMS norm", gain, x)))
         return NULL;
     if (!(epsilon >= 1e-12 && epsilon <= 1))
         return mil_builder_refuse(b, "the epsilon of an RMS norm must be from 1e-12 to 1");
@@ -139,8 +161,9 @@ mil_var *mil_build_rms_norm(mil_builder *b, mil_var *x, mil_var *gain, int axis,
 // Constant weights run fastest as a 1x1 convolution; a product takes those that vary.
 mil_var *mil_build_linear(mil_builder *b, mil_var *x, mil_var *weight, mil_var *bias) {
     if (!expect(b, "`x` of a linear layer", x, 4, "[N, C, 1, S]") ||
-        !expect(b, "the weight of a linear layer", weight, 2, "[K, C]") ||
-        (bias && !expect(b, "the bias of a linear layer", bias, 1, "[K]")))
+        !expect_weight(b, "the weight of a linear layer", weight, x) ||
+        (bias && (!expect(b, "the bias of a linear layer", bias, 1, "[K]") ||
+                  !expect_like(b, "the bias of a linear layer", bias, x))))
         return NULL;
     axes in = axes_of(x);
     int64_t outputs = weight->type->dims[0], inputs = weight->type->dims[1];
@@ -169,7 +192,9 @@ mil_var *mil_build_linear(mil_builder *b, mil_var *x, mil_var *weight, mil_var *
 // Reports from the ANE advise this form over `silu`. Where exp overflows, the result is rightly 0.
 mil_var *mil_build_swiglu(mil_builder *b, mil_var *x, mil_var *gate, mil_var *up, mil_var *down) {
     if (!expect(b, "`x` of SwiGLU", x, 4, "[N, C, 1, S]") ||
-        !expect(b, "`gate` of SwiGLU", gate, 2, "[K, C]"))
+        !expect_weight(b, "`gate` of SwiGLU", gate, x) ||
+        !expect_weight(b, "`up` of SwiGLU", up, x) ||
+        !expect_weight(b, "`down` of SwiGLU", down, x))
         return NULL;
     int64_t width = gate->type->dims[0], channels = axes_of(x).heads;
     if (!expect_shape(b, "`gate` of SwiGLU", gate, MIL_DIMS(width, channels), 2) ||
@@ -187,7 +212,9 @@ mil_var *mil_build_swiglu(mil_builder *b, mil_var *x, mil_var *gate, mil_var *up
 mil_var *mil_build_rotary(mil_builder *b, mil_var *x, mil_var *cosines, mil_var *sines) {
     if (!expect(b, "`x` of a rotary embedding", x, 4, "[N, H, D, S]") ||
         !expect(b, "the cosines of a rotary embedding", cosines, 4, "[1, 1, D, S]") ||
-        !expect(b, "the sines of a rotary embedding", sines, 4, "[1, 1, D, S]"))
+        !expect(b, "the sines of a rotary embedding", sines, 4, "[1, 1, D, S]") ||
+        !expect_like(b, "the cosines of a rotary embedding", cosines, x) ||
+        !expect_like(b, "the sines of a rotary embedding", sines, x))
         return NULL;
     if (axes_of(x).size > 0 && axes_of(x).size % 2)
         return mil_builder_refuse(
@@ -212,7 +239,10 @@ mil_var *mil_build_attention(mil_builder *b, mil_var *query, mil_var *keys, mil_
                              mil_var *mask, double scale) {
     if (!expect(b, "the query of attention", query, 4, "[N, H, D, S]") ||
         !expect(b, "the keys of attention", keys, 4, "[N, G, D, L]") ||
-        !expect(b, "the values of attention", values, 4, "[N, G, D, L]"))
+        !expect(b, "the values of attention", values, 4, "[N, G, D, L]") ||
+        !expect_like(b, "the keys of attention", keys, query) ||
+        !expect_like(b, "the values of attention", values, query) ||
+        (mask && !expect_like(b, "the mask of attention", mask, query)))
         return NULL;
     axes q = axes_of(query), k = axes_of(keys), v = axes_of(values);
     if (q.heads < 1 || q.size < 1 || k.heads < 1 || q.heads % k.heads)
@@ -245,7 +275,9 @@ mil_var *mil_build_attention(mil_builder *b, mil_var *query, mil_var *keys, mil_
 mil_var *mil_build_cache_update(mil_builder *b, mil_var *cache, mil_var *update, mil_var *slots) {
     if (!expect(b, "a cache", cache, 4, "[N, G, D, L]") ||
         !expect(b, "the update of a cache", update, 4, "[N, G, D, S]") ||
-        !expect(b, "the slots of a cache update", slots, 4, "[1, 1, S, L]"))
+        !expect(b, "the slots of a cache update", slots, 4, "[1, 1, S, L]") ||
+        !expect_like(b, "the update of a cache", update, cache) ||
+        !expect_like(b, "the slots of a cache update", slots, cache))
         return NULL;
     axes old = axes_of(cache), new = axes_of(update);
     if (old.heads != new.heads || old.size != new.size)

@@ -81,13 +81,31 @@ static mil_draft_argument resolve(mil_builder *b, const mil_op *op, const mil_ar
     return (mil_draft_argument){name, mil_parameter_in(definition, name->parameter), vars, count};
 }
 
+static bool is_label(const mil_arg *arg) {
+    return arg->var && arg->name && strcmp(arg->name, "name") == 0;
+}
+
+// What the names of the op's results start with.
+static const char *stem_for(mil_builder *b, const mil_op *op, const mil_arg *args, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!is_label(&args[i]))
+            continue;
+        mil_text label;
+        mil_builder_expect_usable(b, args[i].var);
+        if (args[i].var->kind != MIL_VAR_CONSTANT || !mil_value_string(&args[i].var->value, &label))
+            mil_builder_stop(b, "the `name` of `%s` must be a string", op->name->text);
+        return mil_builder_stem(b, label);
+    }
+    return op->name->text;
+}
+
 static void attach_given(mil_builder *b, growing_op *it, const mil_arg *args, size_t count) {
     if (count > MIL_MAX_PARAMETERS)
         mil_builder_stop(b, "no op takes more than %d arguments", MIL_MAX_PARAMETERS);
     mil_draft_argument arguments[MIL_MAX_PARAMETERS];
     size_t given = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!args[i].var)
+        if (!args[i].var || is_label(&args[i]))
             continue;
         arguments[given] = resolve(b, it->op, &args[i], i);
         for (size_t j = 0; j < given; j++)
@@ -165,7 +183,8 @@ mil_var *mil_builder_append(mil_builder *b, const char *op, const mil_arg *args,
     }
     infer(b, checker, it.op);
     mil_call *call = &checker->call;
-    mil_var *first = commit(b, it.op, call->results.items, call->results.count, it.op->name->text);
+    mil_var *first =
+        commit(b, it.op, call->results.items, call->results.count, stem_for(b, it.op, args, count));
     mil_call_remember(call);
     return first;
 }
@@ -184,6 +203,10 @@ static void *add_op(mil_builder *b, const void *request) {
 
 mil_var *mil_build_op(mil_builder *b, const char *op, const mil_arg *args, size_t count) {
     return mil_builder_run(b, add_op, &(op_request){op, args, .count = count});
+}
+
+const char *mil_builder_op_name(size_t index) {
+    return index < MIL_OP_COUNT - 1 ? mil_op_kind_text((mil_op_kind)(index + 1)) : NULL;
 }
 
 static void *add_several(mil_builder *b, const void *request) {

@@ -3,7 +3,7 @@
 #include "model/file.h"
 #include "model/path.h"
 
-enum { CHUNK_ELEMENTS = 1 << 14, LONGEST_STEM = 120 };
+enum { CHUNK_ELEMENTS = 1 << 14 };
 
 typedef struct {
     const char *name, *dtype;
@@ -11,17 +11,6 @@ typedef struct {
     const char *data_dtype;
     const char *data;
 } weight_request;
-
-// Any text, as the start of a name.
-static const char *stem_of(mil_builder *b, mil_text text) {
-    mil_buffer stem = {.arena = b->arena};
-    mil_put(&stem, text.length && mil_is_digit(*text.data) ? "_" : "");
-    for (size_t i = 0; i < text.length && i < LONGEST_STEM; i++) {
-        char c = text.data[i], lower = mil_lower(c);
-        mil_put_char(&stem, mil_is_digit(c) || (lower >= 'a' && lower <= 'z') ? c : (char)'_');
-    }
-    return mil_buffer_string(&stem);
-}
 
 static void expect_written(mil_builder *b, const char *name, int error) {
     if (error)
@@ -100,7 +89,7 @@ static void *add_weight(mil_builder *b, const void *request) {
     return mil_builder_var(
         b, (mil_var){.kind = MIL_VAR_CONSTANT,
                      .type = type,
-                     .stem = stem_of(b, mil_text_of(given->name)),
+                     .stem = mil_builder_stem(b, mil_text_of(given->name)),
                      .value = {.type = type, .blob = blob, .form = MIL_VALUE_BLOB}});
 }
 

@@ -97,6 +97,21 @@ def test_a_weight_of_integers_takes_any_type_that_holds_it(b, dtype):
     assert (weight.dtype, evaluated(b)["y"].tolist()) == (dtype, [-128, 3])
 
 
+def test_an_op_takes_a_name(b):
+    x = b.input("x", (4,))
+    low, high = b.split(b.relu(x, name="layer.0"), num_splits=2, axis=0, name="half")
+    b.output(y=low + high)
+    names = [
+        result.name for op in b.finish().tree.walk() if op.op != "const" for result in op.results
+    ]
+    assert [name.rsplit("_", 1)[0] for name in names] == ["layer_0", "half", "half", "y"]
+
+
+def test_every_op_is_offered_for_completion(b, optimised):
+    ops = {op["name"] for op in json.loads(optimised("ops", "--format", "json").stdout)["ops"]}
+    assert set(dir(b)) - set(dir(Builder)) - set(vars(b)) == ops
+
+
 def test_a_list_of_arrays_is_several_operands(b):
     b.output(y=b.concat([np.ones(2), np.zeros(1)], axis=0))
     assert evaluated(b)["y"].tolist() == [1, 1, 0]
@@ -123,6 +138,7 @@ def test_a_mistake_is_reported_in_the_checkers_words_and_forgotten(b):
         ("b.softmax(x, x=x)", "`x` of `softmax` is given twice"),
         ("b.relu(x, x)", "takes at most 1 argument"),
         ("b.input('z', [None])[::0]", "`stride`"),
+        ("b.relu(x, name=3)", "the `name` of `relu` must be a string"),
         ("b.relu()", "lacks `x`"),
         ("b.gelu(x, mode='exact!')", 'did you mean "EXACT"'),
         ("b.cond(True)", "mil/nested-block"),
@@ -173,6 +189,7 @@ def test_mistakes_are_named(b, call, words):
 @pytest.mark.parametrize(
     ("call", "error"),
     [("x[2]", IndexError), ("x[0, 0, 0, 0]", IndexError), ("x > 0 or 1", TypeError)]
+    + [("x.astype('int32') / 2", TypeError), ("x.builder.input('z', 4)", TypeError)]
     + [
         (call, TypeError)
         for call in (
@@ -284,5 +301,6 @@ def test_a_checkpoint_gives_tensors_as_fp16(tmp_path):
     for name, error in {"big": OverflowError, "ids": TypeError, "none": KeyError}.items():
         with pytest.raises(error, match=name):
             tensors[name]
+    assert tensors.get(3) is None
     with pytest.raises(ValueError, match="absent"):
         milgate.Checkpoint(tmp_path / "absent")

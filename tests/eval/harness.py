@@ -1,6 +1,7 @@
 """Turns cases, each an op with what an oracle says that it yields, into programs."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -29,6 +30,12 @@ def run_oracle(*arguments):
     )
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout
+
+
+def copy_module_with_standin(build, folder):
+    """Imported from `folder`, the Python module finds a Neural Engine."""
+    package = shutil.copytree(TESTS.parent / "bindings" / "python" / "milgate", folder / "milgate")
+    shutil.copy(build.build / "tests" / "eval" / "libmilgate.so", package)
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """milgate.runtime, the Python module's way to either device."""
 
 import gc
-import shutil
 import subprocess
 import sys
 
@@ -9,7 +8,7 @@ import milgate
 import numpy as np
 import pytest
 from ane.backend import ON_MAC, SCATTER
-from eval.harness import TESTS, program
+from eval.harness import copy_module_with_standin, program
 from milgate.runtime import Model, RunError, has_ane
 
 ROWS = "tensor<fp16, [?, 2]>"
@@ -54,6 +53,11 @@ def test_a_mistake_is_named_and_does_no_harm(model, inputs, error, reason):
     assert model.run(right)["y"].tolist() == [[1, 2]]
 
 
+def test_inputs_go_by_name(model):
+    with pytest.raises(TypeError, match="by name"):
+        model.run(np.ones((3, 2)))
+
+
 def test_a_closed_model_does_not_run(model):
     with model:
         pass
@@ -82,10 +86,7 @@ def test_without_an_ane_the_cpu_is_taken():
 
 @pytest.mark.skipif(ON_MAC, reason="needs the stand-in, which a Mac does without")
 def test_an_ane_is_taken_where_there_is_one(optimised, tmp_path):
-    package = shutil.copytree(
-        TESTS.parent / "bindings" / "python" / "milgate", tmp_path / "milgate"
-    )
-    shutil.copy(optimised.build / "tests" / "eval" / "libmilgate.so", package)
+    copy_module_with_standin(optimised, tmp_path)
     script = f"""if True:
         import milgate.runtime
         with milgate.runtime.Model(milgate.parse({RELU!r})) as model:

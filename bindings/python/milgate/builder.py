@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_void_p
 from functools import partial
+from itertools import count, takewhile
 from typing import Any, cast
 
 import numpy as np
@@ -50,6 +51,7 @@ _literal = declare("build_literal", c_void_p, c_void_p, c_char_p, _Dims, c_void_
 _string = declare("build_string", c_void_p, c_void_p, c_char_p)
 _weight = declare("build_weight", c_void_p, c_void_p, c_char_p, c_char_p, _Dims, c_char_p, c_void_p)
 _op = declare("build_op", c_void_p, c_void_p, c_char_p, POINTER(_Arg), c_size_t)
+_op_name = declare("builder_op_name", c_char_p, c_size_t)
 _several = declare("build_several", c_void_p, c_void_p, POINTER(c_void_p), c_size_t)
 _next = declare("var_next", c_void_p, c_void_p)
 _dtype = declare("var_dtype", c_char_p, c_void_p)
@@ -148,7 +150,12 @@ class Builder:
     def __getattr__(self, op: str) -> Callable[..., Any]:
         if op.startswith("_"):
             raise AttributeError(op)
-        return partial(self.op, op)
+        method = partial(self.op, op)
+        method.__doc__ = f"Appends `{op}`. `milgate ops {op}` lists its arguments."
+        return method
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *map(decode, takewhile(bool, map(_op_name, count())))]
 
     def finish(self) -> Program:
         """Leaves out the ops that no output needs, writes the files, and gives the program."""
@@ -195,6 +202,8 @@ class Builder:
 
 
 def _dims(shape: Iterable[int | None]) -> _Dims:
+    if not isinstance(shape, Iterable):
+        raise TypeError(f"a shape is a sequence of sizes, such as (1, 64), not {shape!r}")
     sizes = [-1 if size is None else operator.index(size) for size in shape]
     if any(abs(size) >= 2**63 for size in sizes):
         raise BuildError(f"the shape {sizes} does not fit 64 bits")

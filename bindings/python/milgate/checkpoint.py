@@ -46,8 +46,9 @@ class Checkpoint(Mapping[str, NDArray[np.float16]]):
         return isinstance(name, str) and bool(_find(self._handle, encode(name)))
 
     def __getitem__(self, name: str) -> NDArray[np.float16]:
-        if not (tensor := _find(self._handle, encode(name))):
+        if name not in self:
             raise KeyError(name)
+        tensor = _find(self._handle, encode(name))
         rank, overflows = c_size_t(), c_size_t()
         sizes = _shape(tensor, rank)
         array = np.empty(sizes[: rank.value], np.float16)

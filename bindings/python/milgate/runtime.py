@@ -142,6 +142,8 @@ class Model:
         """
         if not self._finalizer.alive:
             raise ValueError("the model is closed")
+        if not isinstance(inputs, Mapping | None):
+            raise TypeError('inputs go by name, as in run({"x": x})')
         arrays = {name: np.asarray(given) for name, given in (inputs or {}).items()}
         self._select(function, {name: array.shape for name, array in arrays.items()})
         for port in self._ports(self._calls.input):

@@ -28,6 +28,10 @@ def dtype_name(dtype: DType) -> str:
 
 def _binary(op: str, *, reflected: bool = False) -> Callable[[Value, Operand], Value]:
     def apply(self: Value, other: Operand) -> Value:
+        if op == "real_div" and "int" in str(self.dtype):
+            raise TypeError(
+                "MIL's `/` of integers drops the fraction: write `//`, or `astype` first"
+            )
         x, y = (other, self) if reflected else (self, other)
         result: Value = self.builder.op(op, x=x, y=y)
         return result
