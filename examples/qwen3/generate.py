@@ -28,10 +28,16 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def readable(text: str) -> str:
+    if not text or text != text.encode(errors="replace").decode():
+        raise argparse.ArgumentTypeError("must be UTF-8, and not empty")
+    return text
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("prompt")
+    add("prompt", type=readable)
     add("--model", default="Qwen/Qwen3-0.6B", help="a Hugging Face name or a folder (%(default)s)")
     add("--chat", action="store_true", help="answer the prompt, rather than continue it")
     add("--tokens", type=positive, default=64, help="the most to generate (%(default)s)")

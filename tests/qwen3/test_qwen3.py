@@ -9,13 +9,15 @@ import json
 import os
 import subprocess
 import sys
+from argparse import ArgumentTypeError
 from pathlib import Path
 
 import huggingface_hub
 import milgate
 import numpy as np
 import pytest
-from eval.harness import TESTS, run_oracle
+from ane.backend import ON_MAC
+from eval.harness import TESTS, copy_module_with_standin, run_oracle
 from safetensors.numpy import save_file
 
 EXAMPLE = TESTS.parent / "examples" / "qwen3"
@@ -23,7 +25,7 @@ sys.path.append(str(EXAMPLE))
 
 from benchmark import QWEN3_0_6B, random_weights  # noqa: E402
 from decoder import CHIPS, Decoder  # noqa: E402
-from generate import fetch_weights  # noqa: E402
+from generate import fetch_weights, readable  # noqa: E402
 from qwen3_kernels import Config, build_head, build_layer  # noqa: E402
 
 MODELS = os.environ.get("MILGATE_QWEN3", "tiny:tiny-llama").split(":")
@@ -44,10 +46,10 @@ def reference(request, tmp_path_factory, worker_id):
     return found | {"folder": Path(found["folder"].item())}
 
 
-def generate(*arguments):
+def generate(*arguments, module=TESTS.parent / "bindings" / "python"):
     return subprocess.run(
         [sys.executable, EXAMPLE / "generate.py", *map(str, arguments)],
-        env={**os.environ, "PYTHONPATH": str(TESTS.parent / "bindings" / "python")},
+        env={**os.environ, "PYTHONPATH": str(module)},
         capture_output=True,
         text=True,
         check=False,
@@ -77,6 +79,14 @@ def test_the_greedy_text_is_that_of_transformers(reference, tmp_path, optimised)
     device = "Neural Engine" if milgate.runtime.has_ane() else "CPU evaluator"
     assert f"running on the {device}" in done.stderr
     assert {file["verdict"] for file in optimised.check(tmp_path / "kept")} == {"pass"}
+
+
+@pytest.mark.skipif(ON_MAC, reason="needs the stand-in, which a Mac does without")
+def test_the_kernels_go_to_an_ane_where_there_is_one(reference, tmp_path, optimised):
+    """The stand-in compiles and loads them, but has too few ops to run them."""
+    copy_module_with_standin(optimised, tmp_path)
+    done = generate(reference["prompt"], "--model", reference["folder"], module=tmp_path)
+    assert "running on the Neural Engine" in done.stderr
 
 
 def test_kernels_of_the_real_size_have_no_ane_finding(tmp_path):
@@ -126,6 +136,12 @@ def test_a_model_in_shards_is_fetched_by_name(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     assert list(fetch_weights("some/model")) == ["a", "b"]
     assert asked > {("some/model", name) for name in shards.values()}
+
+
+@pytest.mark.parametrize("prompt", ["", os.fsdecode(b"\xff")], ids=["empty", "binary"])
+def test_a_prompt_must_be_text(prompt):
+    with pytest.raises(ArgumentTypeError, match="must be UTF-8, and not empty"):
+        readable(prompt)
 
 
 def test_a_mistake_is_one_line(reference):
