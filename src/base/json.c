@@ -4,10 +4,20 @@
 
 #include "base/number.h"
 
+static bool is_plain(char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
 static void put_quoted(mil_buffer *out, mil_text text) {
     mil_put_char(out, '"');
     for (size_t at = 0; at < text.length;) {
         size_t start = at;
+        while (at < text.length && is_plain(text.data[at]))
+            at++;
+        if (at > start) {
+            mil_put_text(out, (mil_text){text.data + start, at - start});
+            continue;
+        }
         uint32_t c = mil_utf8_next(text, &at);
         if (c == '"' || c == '\\')
             mil_putf(out, "\\%c", (char)c);

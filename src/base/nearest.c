@@ -54,8 +54,16 @@ static size_t word_distance(mil_text a, mil_text b) {
     return !shared || apart > 1 ? FAR : apart ? ONE_WORD_APART : 1;
 }
 
+// A bit for each letter, whatever its case. Other bytes share bits with them.
+static uint32_t letters_of(mil_text text) {
+    uint32_t letters = 0;
+    for (size_t i = 0; i < text.length; i++)
+        letters |= 1u << (text.data[i] & 31);
+    return letters & ~(1u << ('_' & 31));
+}
+
 mil_nearest mil_nearest_to(mil_text wanted) {
-    return (mil_nearest){.wanted = wanted, .distance = FAR};
+    return (mil_nearest){.wanted = wanted, .letters = letters_of(wanted), .distance = FAR};
 }
 
 void mil_nearest_offer(mil_nearest *nearest, const char *candidate) {
@@ -63,8 +71,13 @@ void mil_nearest_offer(mil_nearest *nearest, const char *candidate) {
     if (!wanted.length || wanted.length > LONGEST || offered.length > LONGEST)
         return;
     size_t allowed = least((wanted.length + 1) / 3, MOST_EDITS);
+    // Each letter that only one has costs an edit, and lies in a word that the other lacks.
+    uint32_t letters = letters_of(offered);
+    size_t lost = (size_t)__builtin_popcount(nearest->letters & ~letters);
+    size_t gained = (size_t)__builtin_popcount(letters & ~nearest->letters);
     size_t distance =
-        least(edit_distance(wanted, offered, allowed), word_distance(wanted, offered));
+        least(lost > allowed || gained > allowed ? FAR : edit_distance(wanted, offered, allowed),
+              lost && gained ? FAR : word_distance(wanted, offered));
     if (distance < nearest->distance) {
         nearest->distance = distance;
         nearest->best = candidate;

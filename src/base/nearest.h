@@ -5,6 +5,7 @@
 
 typedef struct {
     mil_text wanted;
+    uint32_t letters;
     const char *best; // NULL while nothing is close enough
     size_t distance;
 } mil_nearest;
