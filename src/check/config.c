@@ -118,10 +118,14 @@ static bool is_well_formed(reader *r, const char *line) {
         return refuse(r, "this is JSON; write `key = value` on each line");
     if (*line == ';' || strncmp(line, "//", 2) == 0)
         return refuse(r, "a comment starts with `#`");
-    if (strstr(line, "“") || strstr(line, "”") || strstr(line, "‘"))
+    if (strstr(line, "“") || strstr(line, "”") || strstr(line, "‘") || strstr(line, "„"))
         return refuse(r, "this line has typographic quotes; use \" or none");
     if (strstr(line, "\u00A0"))
         return refuse(r, "this line has a no-break space; use a plain one");
+    if (line[strlen(line) - 1] == '[' || strncmp(line, "- ", 2) == 0)
+        return refuse(r, "write a list on one line, with commas");
+    if (strstr(line, " //"))
+        return refuse(r, "a comment starts with `#`");
     if (strstr(line, " --"))
         return refuse(r, "give one option on each line");
     return true;

@@ -8,6 +8,10 @@ static bool is_octal(char c) {
     return c >= '0' && c <= '7';
 }
 
+static bool is_quote(char c) {
+    return c == '"' || c == '\'';
+}
+
 // Reads what follows a backslash. An escape that means nothing stays as it is.
 static char take_escape(const char **at) {
     static const char letters[] = "abtnvfr\"\\", meanings[] = "\a\b\t\n\v\f\r\"\\";
@@ -24,9 +28,11 @@ static char take_escape(const char **at) {
 }
 
 static const char *unquoted(mil_arena *arena, mil_text text) {
-    if (text.length < 3 || text.data[0] != '"' || text.data[text.length - 1] != '"')
+    if (text.length < 3 || !is_quote(*text.data) || text.data[text.length - 1] != *text.data)
         return mil_arena_string(arena, text.data, text.length);
     char *path = mil_arena_string(arena, text.data + 1, text.length - 2), *end = path;
+    if (*text.data == '\'')
+        return path;
     for (const char *at = path; *at;) {
         char c = *at++;
         *end++ = c == '\\' ? take_escape(&at) : c;
@@ -43,7 +49,7 @@ const char *mil_parse_path_list(mil_arena *arena, mil_text bytes, mil_strings *p
         if (!trimmed.length)
             continue;
         const char *path = mil_arena_string(arena, line.data, line.length);
-        bool is_plain = trimmed.length == line.length && *path != '#' && *path != '"';
+        bool is_plain = trimmed.length == line.length && *path != '#' && !is_quote(*path);
         if (is_plain || access(path, F_OK) == 0)
             MIL_PUSH(arena, *paths, path);
         else if (*trimmed.data != '#')

@@ -30,6 +30,9 @@ const char *mil_decode_plain_text(mil_arena *arena, mil_text bytes, mil_text *te
 bool mil_take_line(mil_text *rest, mil_text *line) {
     if (!rest->length)
         return false;
+    // Files that were joined have a byte-order mark where each began.
+    size_t mark = mil_text_starts_with(*rest, "\uFEFF") ? strlen("\uFEFF") : 0;
+    *rest = (mil_text){rest->data + mark, rest->length - mark};
     size_t end = 0;
     while (end < rest->length && rest->data[end] != '\n' && rest->data[end] != '\r')
         end++;

@@ -23,6 +23,21 @@ def test_comments_and_gits_quoting(milgate, tmp_path):
     assert listed(milgate, tmp_path, content) == NAMES
 
 
+def test_lists_that_were_joined_and_single_quotes(milgate, tmp_path):
+    content = "\ufeff'b c.mil'\r\n\ufeffcafé.mil\r\n\ufeff\r\na.mil"
+    assert listed(milgate, tmp_path, content) == NAMES
+
+
+def test_a_first_path_may_start_as_a_program_does(milgate, tmp_path):
+    write(tmp_path, {"program(1).mil": PASSING})
+    assert listed(milgate, tmp_path, "program(1).mil\n") == ["program(1).mil"]
+
+
+@pytest.mark.parametrize(("line", "advice"), [(".\\a.mil", "by `/`"), ("“a.mil”", "typographic")])
+def test_a_path_in_a_foreign_spelling_gets_advice(milgate, tmp_path, line, advice):
+    assert advice in milgate("check", "--files-from", "-", stdin=line, cwd=tmp_path).stdout
+
+
 def test_a_file_that_really_has_an_odd_name_wins(milgate, tmp_path):
     odd = ["#1.mil", " a.mil", '"a.mil"']
     write(tmp_path, dict.fromkeys(odd, PASSING))
