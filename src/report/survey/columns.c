@@ -44,9 +44,15 @@ static void put_size(mil_buffer *out, uint64_t bytes) {
     mil_putf(out, "%" PRIu64 ".%" PRIu64 " %cB", tenths / 10, tenths % 10, *prefix);
 }
 
+void mil_put_names_omitted(mil_buffer *out, const char *before, size_t count, const char *after) {
+    if (count > mil_names_shown(count))
+        mil_putf(out, "%sand %zu more%s", before, count - mil_names_shown(count), after);
+}
+
 static void put_names(mil_buffer *out, mil_names names) {
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < mil_names_shown(names.count); i++)
         mil_putf(out, i ? " %s" : "%s", names.items[i].name);
+    mil_put_names_omitted(out, " ", names.count, "");
 }
 
 mil_text mil_cell_text(mil_buffer *cell, const mil_row *row, mil_column column) {

@@ -3,6 +3,14 @@
 
 #include "report/survey/survey.h"
 
+// How many of `count` names a cell or a list of totals shows. JSON has them all.
+static inline size_t mil_names_shown(size_t count) {
+    enum { MOST = 1000 };
+    return count < MOST ? count : MOST;
+}
+// Of the names that are not shown, if any: `before`, "and 7 more", `after`.
+void mil_put_names_omitted(mil_buffer *out, const char *before, size_t count, const char *after);
+
 typedef enum {
     MIL_COLUMN_PATH,
     MIL_COLUMN_FUNCTION,

@@ -30,9 +30,10 @@ static void put_chart(mil_buffer *out, const mil_counts *counts, const mil_facet
     if (!counts->all.count)
         return;
     mil_putf(out, "<section><h2>Programs by %s</h2><div>\n", words->title);
-    for (size_t i = 0; i < counts->all.count; i++)
+    for (size_t i = 0; i < mil_names_shown(counts->all.count); i++)
         put_bar(out, words->key, counts->all.items[i], counts->all.items[0]->programs,
                 words->use_name);
+    mil_put_names_omitted(out, "<p class=\"aside\">", counts->all.count, "</p>\n");
     mil_put(out, "</div></section>\n");
 }
 

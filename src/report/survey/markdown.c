@@ -30,12 +30,13 @@ static void put_totals(mil_buffer *out, const mil_counts *counts, const mil_face
         return;
     mil_putf(out, "\n| %s | programs | %s |\n| --- | ---: | ---: |\n", words->title,
              words->use_name);
-    for (size_t i = 0; i < counts->all.count; i++) {
+    for (size_t i = 0; i < mil_names_shown(counts->all.count); i++) {
         mil_put(out, "| ");
         mil_put_markdown(out, mil_text_of(counts->all.items[i]->name));
         mil_putf(out, " | %zu | %zu |\n", counts->all.items[i]->programs,
                  counts->all.items[i]->uses);
     }
+    mil_put_names_omitted(out, "| ", counts->all.count, " | | |\n");
 }
 
 void mil_put_survey_markdown(mil_buffer *out, const mil_survey *survey, mil_style style) {

@@ -65,11 +65,12 @@ static void put_totals(table *t, mil_facet facet) {
     mil_set_ink(t->out, t->style, MIL_INK_STRONG);
     mil_putf(t->out, "programs  %9s  %s", mil_facets[facet].use_name, mil_facets[facet].title);
     mil_set_ink(t->out, t->style, MIL_INK_PLAIN);
-    for (size_t i = 0; i < counts->all.count; i++) {
+    for (size_t i = 0; i < mil_names_shown(counts->all.count); i++) {
         const mil_count *count = counts->all.items[i];
         mil_putf(t->out, "\n%8zu  %9zu  ", count->programs, count->uses);
         mil_put_printable(t->out, mil_text_of(count->name));
     }
+    mil_put_names_omitted(t->out, "\n", counts->all.count, "");
     mil_put(t->out, "\n\n");
 }
 
