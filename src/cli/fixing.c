@@ -105,17 +105,12 @@ static void fix_text(const fixing *job, const mil_program *program, bool is_stre
     out->status = !is_readable ? CLI_BAD_USAGE : fails ? CLI_FOUND_ERRORS : CLI_OK;
 }
 
-static bool names_stream(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
-           mil_text_starts_with(mil_text_of(path), "/dev/fd/");
-}
-
 static outcome *fix_stage(const fixing *job, const mil_program *program, mil_arena *arena) {
     outcome *out = MIL_NEW(arena, outcome, 1);
     out->output.arena = out->remarks.arena = arena;
     if (program->origin == MIL_FROM_TEXT ||
         mil_diagnostics_count(&program->diagnostics, MIL_ERROR, "input/"))
-        fix_text(job, program, names_stream(program->path), out);
+        fix_text(job, program, cli_names_stream(program->path), out);
     else
         remark(&out->remarks, program->path,
                ": a package has no text to fix; `milgate show` prints it");
@@ -166,7 +161,7 @@ static void deliver(void *context, size_t index, void *product, mil_arena *arena
 
 static bool mixes_streams(const mil_strings *paths) {
     for (size_t i = 0; i < paths->count && paths->count > 1; i++)
-        if (names_stream(paths->items[i]))
+        if (cli_names_stream(paths->items[i]))
             return true;
     return false;
 }

@@ -11,12 +11,18 @@
 #include "model/path_list.h"
 #include "report/full.h"
 
-// `-`, and the pipes that a shell makes for <(…). Any other pipe might never be written to.
+static bool names_stdin(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+}
+
+bool cli_names_stream(const char *path) {
+    return names_stdin(path) || mil_text_starts_with(mil_text_of(path), "/dev/fd/");
+}
+
 static int stream_for(const char *path) {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0)
-        return dup(STDIN_FILENO);
-    return mil_text_starts_with(mil_text_of(path), "/dev/fd/") ? open(path, O_RDONLY | O_CLOEXEC)
-                                                               : -1;
+    if (!cli_names_stream(path))
+        return -1;
+    return names_stdin(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static mil_program *load_with(mil_program *(*load)(const char *), const char *path) {

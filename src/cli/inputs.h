@@ -13,6 +13,8 @@ bool cli_find_inputs(cli_call *call, mil_strings *paths);
 // apart, with a word on stderr.
 bool cli_find_corpus(cli_call *call, mil_strings *paths, mil_unlisted_folders *unlisted);
 
+// `-`, and the pipes that a shell makes for <(…). Any other pipe might never be written to.
+bool cli_names_stream(const char *path);
 // Loads a path, `-` or a pipe. NULL if memory ran out.
 mil_program *cli_load(const char *path);
 // The same, for a program that is freed before anything that could wait, such as output.

@@ -39,6 +39,10 @@ void mil_report_unreadable(mil_program *program, const char *file, int error) {
         mil_help(fault, "it is a symbolic link whose target is gone: download the model again");
     else if (error == ENOENT && mil_is_folder(program->path))
         mil_help(fault, "the model is incomplete: download or save it again");
+    else if (error == ENOENT && strchr(file, '\\'))
+        mil_help(fault, "folders are separated by `/`, and a backslash escapes nothing here");
+    else if (error == ENOENT && (strstr(file, "“") || strstr(file, "‘")))
+        mil_help(fault, "remove the typographic quotes from the path");
     else if (error == ENOTSUP)
         mil_help(fault, "to read a pipe, redirect it to stdin and give `-`");
 }
@@ -145,6 +149,12 @@ static void load_string(void *context) {
     mil_load_text(program, (mil_text){copy, job->text.length});
 }
 
+static void report_lack_of_memory(void *context) {
+    mil_help(mil_diagnose(&((loading *)context)->program->diagnostics, &mil_rule_input_limit,
+                          nowhere, "there is not enough memory to check this program"),
+             "allow several times the size of its text");
+}
+
 static mil_program *load(const char *path, void (*work)(void *), loading job) {
     job.program = mil_program_new(path);
     if (job.program && mil_arena_run(job.program->arena, work, &job))
@@ -163,6 +173,10 @@ mil_program *mil_program_load_briefly(const char *path) {
 
 mil_program *mil_program_read(const char *path, int descriptor) {
     return load(path, load_stream, (loading){.descriptor = descriptor});
+}
+
+mil_program *mil_program_beyond_memory(const char *path) {
+    return load(path, report_lack_of_memory, (loading){0});
 }
 
 mil_program *mil_program_parse(const char *path, const char *text, size_t length) {

@@ -8,6 +8,8 @@
 mil_program *mil_program_load_briefly(const char *path);
 // Reads text from a descriptor, such as stdin. NULL if memory ran out.
 mil_program *mil_program_read(const char *path, int descriptor);
+// Stands for a program that memory was too short for, and says so. NULL if even that fails.
+mil_program *mil_program_beyond_memory(const char *path);
 
 // Decodes and parses. The bytes are followed by a NUL, and last as long as the program.
 void mil_load_text(mil_program *program, mil_text bytes);

@@ -1,6 +1,8 @@
 """Limits, and a machine that fails."""
 
+import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -59,6 +61,15 @@ def test_the_parameters_of_an_op_are_capped(milgate):
     assert "and 51 more parameters" in milgate("ops", "relu", "--in", "-", stdin=text).stdout
 
 
+@pytest.mark.parametrize("form", ["table", "csv", "markdown", "html"])
+def test_the_names_in_a_survey_are_capped(milgate, form):
+    text = program(*(f"{T} y{i} = op{i:04}(x = x);" for i in range(1007)), outputs="y0")
+    shown = re.sub(
+        r'data-tags="[^"]*"', "", milgate("classify", "--format", form, "-", stdin=text).stdout
+    )
+    assert ("op0999" in shown, "op1000" in shown, "and 7 more" in shown) == (True, False, True)
+
+
 def test_a_huge_shape_over_a_tiny_literal_allocates_nothing(optimised):
     for sizes in ("2147483647, 2147483647", ", ".join(["4294967295"] * 8), "9" * 30):
         kind = f"tensor<fp16, [{sizes}]>"
@@ -70,6 +81,24 @@ def test_a_huge_shape_over_a_tiny_literal_allocates_nothing(optimised):
             check=False,
         )
         assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize("command", ["check", "classify"])
+def test_a_file_beyond_memory_does_not_end_the_run(optimised, tmp_path, command):
+    for name, megabytes in {"a": 24, "b": 24, "c": 300, "d": 24}.items():
+        with (tmp_path / f"{name}.mil").open("w") as file:
+            file.write(GOOD + " " * (24 << 20))
+            file.truncate(megabytes << 20)
+    done = subprocess.run(
+        [optimised.path, command, "--format=json", "-j3", tmp_path],
+        preexec_fn=cap_memory,
+        capture_output=True,
+        check=False,
+    )
+    verdicts = [file["verdict"] for file in json.loads(done.stdout)["files"]]
+    assert verdicts == ["pass", "pass", "unreadable", "pass"]
+    assert command == "classify" or b"not enough memory" in done.stdout
 
 
 def test_a_closed_pipe_ends_the_run_quietly(milgate):

@@ -4,6 +4,7 @@
 #include "cli/fixing.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/program_work.h"
 #include "report/format.h"
 
 typedef struct {
@@ -37,17 +38,18 @@ static void report_program(const checking *job, const mil_program *program, repo
     mil_result_free(result);
 }
 
-static void *check_path(void *context, size_t index, mil_arena *arena) {
-    const checking *job = context;
+static void *report_stages(const void *job, const mil_program *program, mil_arena *arena) {
     report *out = MIL_NEW(arena, report, 1);
     out->text.arena = arena;
-    mil_program *program = cli_load_briefly(job->paths.items[index]);
-    if (!program)
-        mil_arena_fail(arena);
     for (const mil_program *stage = program; stage; stage = stage->next_stage)
         report_program(job, stage, out);
-    mil_program_free(program);
     return out;
+}
+
+static void *check_path(void *context, size_t index, mil_arena *arena) {
+    const checking *job = context;
+    return cli_work_on_program(
+        (cli_program_work){job->paths.items[index], cli_load_briefly, report_stages, job}, arena);
 }
 
 static void deliver(void *context, size_t index, void *product, mil_arena *arena) {

@@ -4,6 +4,7 @@
 #include "cli/classify/filter.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/program_work.h"
 #include "cli/progress.h"
 #include "model/path_list.h"
 #include "report/survey/survey.h"
@@ -45,16 +46,17 @@ static void classify_program(const classifying *job, const mil_program *program,
     mil_result_free(result);
 }
 
-static void *classify_path(void *context, size_t index, mil_arena *arena) {
-    const classifying *job = context;
+static void *classify_stages(const void *job, const mil_program *program, mil_arena *arena) {
     mil_rows *rows = MIL_NEW(arena, mil_rows, 1);
-    mil_program *program = cli_load(job->paths.items[index]);
-    if (!program)
-        mil_arena_fail(arena);
     for (const mil_program *stage = program; stage; stage = stage->next_stage)
         classify_program(job, stage, rows, arena);
-    mil_program_free(program);
     return rows;
+}
+
+static void *classify_path(void *context, size_t index, mil_arena *arena) {
+    const classifying *job = context;
+    return cli_work_on_program(
+        (cli_program_work){job->paths.items[index], cli_load, classify_stages, job}, arena);
 }
 
 static void deliver(void *context, size_t index, void *product, mil_arena *arena) {
