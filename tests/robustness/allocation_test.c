@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "check/fix/mend.h"
+
 enum { TEXTS = 5 };
 
 static void work(const char *path, const char *route, char *texts[TEXTS]) {
@@ -70,11 +72,51 @@ static void unreadable_input(void **state) {
     survives("grammar", "direct");
 }
 
+static void other_kinds_of_file(void **state) {
+    (void)state;
+    survives("tests/robustness/samples/relu.mlpackage", "coreml");
+    survives("tests/robustness/samples/fixable.mil", "direct"); // UTF-16, with a weight file
+    survives("tests/robustness/samples/fenced.md", "direct");
+}
+
+typedef struct {
+    mil_arena *arena;
+    const mil_program *program;
+    mil_text text;
+} mending;
+
+static void mend(void *context) {
+    mending *job = context;
+    mil_options options = {.no_weights = true};
+    job->text = mil_mend(job->arena, job->program, &options, MIL_FIX_UNSAFE).text;
+}
+
+static void fixing(void **state) {
+    mil_program *program = mil_program_load("tests/robustness/samples/fixable.mil");
+    mending right = {*state, program};
+    assert_true(mil_arena_run(right.arena, mend, &right));
+    assert_non_null(strstr(right.text.data, "int32(-1)"));
+    long failures = 0;
+    for (bool has_failed = true; has_failed; failures += has_failed) {
+        mending job = {mil_arena_new(), program};
+        allocations_until_failure = failures;
+        bool has_finished = mil_arena_run(job.arena, mend, &job);
+        has_failed = allocations_until_failure < 0;
+        allocations_until_failure = -1;
+        assert_true(has_finished ? mil_text_equal(job.text, right.text) : has_failed);
+        mil_arena_free(job.arena);
+    }
+    assert_true(failures > 10);
+    mil_program_free(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(valid_programs),
         cmocka_unit_test(faulty_programs),
         cmocka_unit_test(unreadable_input),
+        cmocka_unit_test(other_kinds_of_file),
+        ARENA_TEST(fixing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 """The parallel paths, under ThreadSanitizer."""
 
 import json
+import shutil
 import struct
 
 import pytest
@@ -8,12 +9,19 @@ import pytest
 import corpus
 
 
-@pytest.mark.parametrize("command", ["check", "classify"])
+@pytest.mark.parametrize("command", ["check", "classify", "check --diff", "ops conv --in"])
 def test_many_programs(thread_checked, optimised, command):
-    arguments = [command, "--format=json", corpus.CORPUS]
-    done = thread_checked(*arguments, "-j8")
-    assert done.stderr == ""
-    assert done.stdout == optimised(*arguments, "-j1").stdout
+    arguments = [*command.split(), corpus.CORPUS, "--format=json"]
+    many, one = thread_checked(*arguments, "-j8"), optimised(*arguments, "-j1")
+    assert many.stdout
+    assert (many.stdout, many.stderr) == (one.stdout, one.stderr)
+
+
+def test_fixing_and_baselines(thread_checked, tmp_path):
+    copy, baseline = shutil.copytree(corpus.CORPUS, tmp_path / "corpus"), tmp_path / "b.json"
+    for flags in (["--fix"], ["--write-baseline", baseline], ["--baseline", baseline]):
+        assert "ThreadSanitizer" not in thread_checked("check", "-j8", *flags, copy).stderr
+    assert json.loads(baseline.read_text())["accepted"]
 
 
 def test_converting_weights(thread_checked, optimised, tmp_path):
