@@ -86,12 +86,13 @@ def test_a_huge_shape_over_a_tiny_literal_allocates_nothing(optimised):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
 @pytest.mark.parametrize("command", ["check", "classify"])
 def test_a_file_beyond_memory_does_not_end_the_run(optimised, tmp_path, command):
-    for name, megabytes in {"a": 24, "b": 24, "c": 300, "d": 24}.items():
+    # One fits at a time, and each is too large for malloc to keep once it is freed.
+    for name, megabytes in {"a": 33, "b": 33, "c": 300, "d": 33}.items():
         with (tmp_path / f"{name}.mil").open("w") as file:
-            file.write(GOOD + " " * (24 << 20))
+            file.write(GOOD + " " * (33 << 20))
             file.truncate(megabytes << 20)
     done = subprocess.run(
-        [optimised.path, command, "--format=json", "-j3", tmp_path],
+        [optimised.path, command, "--format=json", "-j2", tmp_path],
         preexec_fn=cap_memory,
         capture_output=True,
         check=False,
