@@ -4,35 +4,17 @@
 
 enum { LONGEST_EXCERPT = 72 };
 
-char *mil_buffer_reserve(mil_buffer *out, size_t more) {
-    if (more >= out->capacity - out->length) {
-        if (more > SIZE_MAX / 4)
-            mil_arena_fail(out->arena);
-        size_t capacity = out->length + out->length / 2 + more + 64;
-        out->data = mil_arena_resize(out->arena, out->data, capacity, 1);
-        out->capacity = capacity;
-    }
-    return out->data + out->length;
+void mil_buffer_grow(mil_buffer *out, size_t more) {
+    if (more > SIZE_MAX / 4)
+        mil_arena_fail(out->arena);
+    size_t capacity = out->length + out->length / 2 + more + 64;
+    out->data = mil_arena_resize(out->arena, out->data, capacity, 1);
+    out->capacity = capacity;
 }
 
 char *mil_buffer_string(mil_buffer *out) {
     *mil_buffer_reserve(out, 0) = '\0';
     return out->data;
-}
-
-void mil_put_text(mil_buffer *out, mil_text text) {
-    if (text.length)
-        memcpy(mil_buffer_reserve(out, text.length), text.data, text.length);
-    out->length += text.length;
-}
-
-void mil_put(mil_buffer *out, const char *string) {
-    mil_put_text(out, mil_text_of(string));
-}
-
-void mil_put_char(mil_buffer *out, char c) {
-    *mil_buffer_reserve(out, 1) = c;
-    out->length++;
 }
 
 void mil_put_repeated(mil_buffer *out, char c, size_t count) {

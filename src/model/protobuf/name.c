@@ -10,11 +10,15 @@ static bool continues_identifier(char c) {
     return starts_identifier(c) || mil_is_digit(c) || c == '@';
 }
 
+static size_t word_length(mil_text text) {
+    size_t length = 0;
+    while (length < text.length && continues_identifier(text.data[length]))
+        length++;
+    return length;
+}
+
 static bool is_identifier(mil_text name) {
-    for (size_t i = 1; i < name.length; i++)
-        if (!continues_identifier(name.data[i]))
-            return false;
-    return name.length && starts_identifier(name.data[0]);
+    return name.length && starts_identifier(name.data[0]) && word_length(name) == name.length;
 }
 
 static mil_symbol *respell(mil_draft *draft, mil_text name) {
@@ -43,8 +47,10 @@ mil_symbol *mil_draft_name(mil_draft *draft, mil_text name) {
 }
 
 void mil_draft_put_string(mil_buffer *out, mil_text string) {
+    size_t at = word_length(string);
     mil_put_char(out, '"');
-    for (size_t at = 0; at < string.length;) {
+    mil_put_text(out, (mil_text){string.data, at});
+    while (at < string.length) {
         size_t start = at;
         uint32_t c = mil_utf8_next(string, &at);
         if (c == '"' || c == '\\')

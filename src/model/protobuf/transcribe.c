@@ -96,6 +96,7 @@ void mil_transcribe(mil_program *program, mil_text model) {
                     .types = {.arena = scratch},
                     .minor_version = is_recent ? MIL_VERSION_STATES : 0},
         .respelled = {.arena = scratch},
+        .tensor_types = {.arena = scratch},
         .literal = {.arena = scratch},
         .room = room < MIL_MAX_TEXT_BYTES ? (size_t)room : MIL_MAX_TEXT_BYTES,
     };

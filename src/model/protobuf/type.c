@@ -56,6 +56,17 @@ static const mil_type *read_tensor_type(mil_draft *draft, mil_text tensor) {
     return mil_type_intern(&draft->program.types, &type);
 }
 
+// A model spells the same few tensor types thousands of times.
+static const mil_type *recall_tensor_type(mil_draft *draft, mil_text tensor) {
+    mil_symbol *spelling = mil_symbol_find(&draft->tensor_types, tensor);
+    if (spelling)
+        return spelling->meaning;
+    const mil_type *type = read_tensor_type(draft, tensor);
+    if (!type->attributes.count)
+        mil_intern(&draft->tensor_types, tensor)->meaning = (void *)type;
+    return type;
+}
+
 static const mil_type *read_tuple_type(mil_draft *draft, mil_text tuple) {
     const mil_type **members =
         MIL_NEW(draft->arena, const mil_type *, mil_wire_count(draft->wire, tuple, WRAPPED));
@@ -83,7 +94,7 @@ static const mil_type *read_container_type(mil_draft *draft, mil_type_kind kind,
 static const mil_type *read_type(mil_draft *draft, mil_text type) {
     mil_text detail;
     switch (mil_wire_one_of(draft->wire, type, TYPE_TENSOR, TYPE_STATE, &detail)) {
-    case TYPE_TENSOR: return read_tensor_type(draft, detail);
+    case TYPE_TENSOR: return recall_tensor_type(draft, detail);
     case TYPE_TUPLE: return read_tuple_type(draft, detail);
     case TYPE_LIST: return read_container_type(draft, MIL_TYPE_LIST, detail);
     case TYPE_DICT: return read_container_type(draft, MIL_TYPE_DICT, detail);
