@@ -13,8 +13,16 @@ static void give(mil_parser *p, mil_token token) {
 
 // Reserved words as names
 
+// lemon opens a value only when it is given the token after the `(`.
+static bool is_in_value(const mil_parser *p) {
+    mil_token_kind opener = p->before_previous.kind;
+    return p->group_depth ||
+           (p->token.kind == MIL_TOKEN_BOOLEAN && p->previous.kind == MIL_TOKEN_LPAREN &&
+            (opener == MIL_TOKEN_DTYPE || opener == MIL_TOKEN_RANGLE));
+}
+
 static bool stands_as_name(const mil_parser *p) {
-    if (!mil_token_is_reserved_word(p->token.kind) || p->group_depth ||
+    if (!mil_token_is_reserved_word(p->token.kind) || is_in_value(p) ||
         p->previous.kind == MIL_TOKEN_LANGLE)
         return false;
     mil_token_kind next = mil_token_after(p, p->token.span.end).kind;
