@@ -1,13 +1,11 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for leases
 #include "model/leased_file.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "model/lease.h"
 #include "model/open_file.h"
 
 #if defined(__linux__)
@@ -32,11 +30,6 @@ static bool suits_mapping(const struct stat *status) {
            status->st_size <= MIL_MAX_TEXT_BYTES && status->st_size % sysconf(_SC_PAGESIZE);
 }
 
-// A waiting writer sends the holder a signal. SIGURG is one that does nothing.
-static bool lease(int descriptor) {
-    return !fcntl(descriptor, F_SETSIG, SIGURG) && !fcntl(descriptor, F_SETLEASE, F_RDLCK);
-}
-
 bool mil_map_leased(mil_program *program, const char *path, mil_text *content) {
     struct stat status;
     if (stat(path, &status) || !suits_mapping(&status))
@@ -46,7 +39,7 @@ bool mil_map_leased(mil_program *program, const char *path, mil_text *content) {
     if (mil_open_regular_file(path, &file))
         return false;
     *map = (mapping){file.descriptor, MAP_FAILED, 0};
-    if (lease(map->descriptor) && !fstat(map->descriptor, &status) && suits_mapping(&status)) {
+    if (mil_lease(map->descriptor) && !fstat(map->descriptor, &status) && suits_mapping(&status)) {
         map->size = (size_t)status.st_size;
         map->start =
             mmap(NULL, map->size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, map->descriptor, 0);

@@ -1,6 +1,5 @@
-// Mapping a large file is far cheaper than reading it, but a mapping faults if the file shrinks.
-// Linux can lease a file: whoever opens it for writing then waits, for up to 45 seconds by default.
-// So this is for programs that are freed at once.
+// Mapping a large file is far cheaper than reading it. Its lease keeps writers waiting, so this is
+// for programs that are freed at once.
 #pragma once
 
 #include "ast/program.h"

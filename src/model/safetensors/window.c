@@ -1,39 +1,21 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for leases
 #include "model/safetensors/window.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "model/lease.h"
+
 enum { SMALLEST_WORTH_MAPPING = 64 << 10 };
-
-#if defined(__linux__) && defined(MADV_POPULATE_READ)
-
-// A waiting writer is announced by SIGURG, which does nothing.
-static bool hold_still(const mil_shard *shard, int descriptor) {
-    return !fcntl(descriptor, F_SETSIG, SIGURG) && !fcntl(descriptor, F_SETLEASE, F_RDLCK) &&
-           !mil_shard_has_changed(shard, descriptor);
-}
 
 // Asking for every page at once is faster, and makes a fault of the disk an error, not a signal.
 static bool load_pages(const mil_shard_window *window) {
+#if defined(MADV_POPULATE_READ)
     return !madvise(window->pages, window->pages_size, MADV_POPULATE_READ);
-}
-
 #else
-
-static bool hold_still(const mil_shard *shard, int descriptor) {
-    (void)shard, (void)descriptor;
-    return false;
-}
-
-static bool load_pages(const mil_shard_window *window) {
     (void)window;
     return false;
-}
-
 #endif
+}
 
 bool mil_shard_window_open(mil_shard_window *window, const mil_shard *shard, uint64_t offset,
                            size_t size) {
@@ -42,7 +24,7 @@ bool mil_shard_window_open(mil_shard_window *window, const mil_shard *shard, uin
         return false;
     size_t lead = (size_t)(offset % (uint64_t)sysconf(_SC_PAGESIZE));
     *window = (mil_shard_window){NULL, MAP_FAILED, lead + size, file.descriptor};
-    if (hold_still(shard, file.descriptor))
+    if (mil_lease(file.descriptor) && !mil_shard_has_changed(shard, file.descriptor))
         window->pages = mmap(NULL, window->pages_size, PROT_READ, MAP_SHARED, file.descriptor,
                              (off_t)(offset - lead));
     if (window->pages != MAP_FAILED && load_pages(window))
