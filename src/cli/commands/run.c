@@ -182,7 +182,8 @@ const cli_command cli_command_run = {
     .operands = "PATH",
     .summary = "check a program, and run one of its functions on .npy files",
     .details = "Checks a program, and runs one of its functions on .npy files. The inputs' shapes\n"
-               "choose among enumerated shapes. The ANE needs a Mac.\n\n"
+               "choose among enumerated shapes. The ANE needs a Mac. The cpu takes any valid\n"
+               "program, whatever --route, --target and --os say.\n\n"
                "  milgate run model.mil --input x=x.npy --output results --repeat 100\n"
                "  milgate run model.mil --input x=x.npy --device cpu --trace\n\n"
                "Exits 1 if the check fails, 2 for a wrong input or what the cpu cannot evaluate,\n"
