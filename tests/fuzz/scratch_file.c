@@ -31,6 +31,7 @@ const char *scratch_file(const char *name, const uint8_t *data, size_t size) {
         mkdir(path, 0700);
         *slash = '/';
     }
+    unlink(path); // a file that is truncated and rewritten goes to the disk at once
     FILE *file = fopen(path, "wb");
     REQUIRE(file && (!size || fwrite(data, 1, size, file) == size) && !fclose(file));
     return path;
