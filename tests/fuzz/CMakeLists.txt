@@ -5,6 +5,8 @@ add_library(fuzz_support OBJECT checks.c scratch_file.c)
 target_link_libraries(fuzz_support PUBLIC milgate_settings milgate_static)
 add_library(fuzz_replay OBJECT replay.c)
 target_link_libraries(fuzz_replay PUBLIC milgate_settings)
+add_library(fuzz_mutator OBJECT mutator.c)
+target_link_libraries(fuzz_mutator PUBLIC milgate_settings milgate_static)
 
 # Tracing comparisons finds the magic numbers of binary formats. For the passes over text it finds
 # little, and takes more time than they do.
@@ -26,7 +28,7 @@ foreach(source ${fuzzers})
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
     file(STRINGS ${source} reads_mil REGEX "^// seeds: \\*\\.mil$")
     if(reads_mil)
-      target_sources(${fuzzer} PRIVATE mutator.c)
+      target_link_libraries(${fuzzer} PRIVATE fuzz_mutator)
     endif()
   else()
     target_link_libraries(${fuzzer} PRIVATE fuzz_replay)
