@@ -209,8 +209,8 @@ length(X) ::= INT|QUESTION(D).                            { X = mil_on_dimension
 size(X) ::= INT(D).                                       { X = mil_on_dimension(p, D); }
 
 
-// ---- Shortcuts: what is spelt like something that the rules above have accepted arrives as a
-// single token. See src/parser/shortcuts.
+// ---- Shortcuts: where src/parser/shortcuts may read ahead. KNOWN_TYPE and KNOWN_VALUE each stand
+// for a repeat; KNOWN_STATEMENTS for any number of them, none included; ELEMENTS for `1, 2, 3,`.
 
 type(X) ::= KNOWN_TYPE(K).                                { X = (mil_written_type){p->shortcuts.type, K.span}; }
 value(X) ::= KNOWN_VALUE.                                 { X = p->shortcuts.value; }

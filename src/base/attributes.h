@@ -13,4 +13,6 @@
 #define MIL_PREFETCH(address) ((void)(address))
 #endif
 
+enum { MIL_CACHE_LINE = 64 };
+
 #define MIL_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -16,7 +16,7 @@ typedef struct {
     const mil_function *function;
     mil_arena *function_scratch; // lasts for the function
     bool *faulty;                // by op index: an error was reported, so later passes skip it
-    bool has_valid_ops;          // none is faulty or broken
+    bool all_ops_valid;          // none is faulty or broken
 } mil_checker;
 
 // For each function. Is it valid MIL?

@@ -8,7 +8,8 @@ enum { MIL_OPS_AHEAD = 24 };
 
 // The parser puts an op's result, arguments and attributes beside it.
 static inline void mil_prefetch_op(const mil_op *op) {
-    for (uintptr_t at = (uintptr_t)op - 64; at < (uintptr_t)op + 256; at += 64)
+    enum { BEFORE = MIL_CACHE_LINE, AFTER = 4 * MIL_CACHE_LINE };
+    for (uintptr_t at = (uintptr_t)op - BEFORE; at < (uintptr_t)op + AFTER; at += MIL_CACHE_LINE)
         MIL_PREFETCH((const void *)at); // NOLINT(performance-no-int-to-ptr): it is never read
 }
 
@@ -28,7 +29,8 @@ static inline const mil_op *mil_walk_backward(const mil_op *const *ops, uint32_t
 // For a pass that decodes constants, whose literals stand at the end of their statements.
 static inline const mil_op *mil_walk_with_text(const mil_function *function, const char *text,
                                                uint32_t index) {
-    if (function->op_count - index > MIL_OPS_AHEAD / 2)
-        MIL_PREFETCH(text + function->ops[index + MIL_OPS_AHEAD / 2]->span.end - 8);
+    enum { AHEAD = MIL_OPS_AHEAD / 2, SHORT_LITERAL = 8 }; // the op itself has arrived by then
+    if (function->op_count - index > AHEAD)
+        MIL_PREFETCH(text + function->ops[index + AHEAD]->span.end - SHORT_LITERAL);
     return mil_walk_forward(function->ops, function->op_count, index);
 }

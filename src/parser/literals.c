@@ -229,8 +229,8 @@ mil_value mil_on_value(mil_parser *p, mil_span literal, mil_span closing) {
         value.form = MIL_VALUE_INLINE;
         value.literal = mil_text_at(p, literal).data;
         value.literal_length = literal.end - literal.start;
+        if (!group->overflows)
+            mil_remember_literal(p, literal, value.type);
     }
-    if (!group->overflows)
-        mil_remember_value(p, &value);
     return value;
 }

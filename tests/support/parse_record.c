@@ -48,9 +48,24 @@ static void put_operands(mil_buffer *out, const mil_program *program, const mil_
     }
 }
 
+static void put_attributes(mil_buffer *out, const mil_program *program, mil_attributes attributes) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        mil_putf(out, "\n  attribute %s", attributes.items[i].name->text);
+        put_value(out, program, &attributes.items[i].value);
+    }
+}
+
+static void put_variables(mil_buffer *out, const mil_variable *variables, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        put_variable(out, &variables[i]);
+}
+
 static void put_block(mil_buffer *out, const mil_program *program, const mil_block *block) {
     mil_put(out, "\nblock");
     put_span(out, block->span);
+    put_span(out, block->output_span);
+    put_variables(out, block->inputs, block->input_count);
+    put_attributes(out, program, block->attributes);
     for (uint32_t i = 0; i < block->op_count; i++)
         mil_putf(out, " %u", block->ops[i]->index);
     put_operands(out, program, block->outputs, block->output_count);
@@ -60,25 +75,42 @@ static void put_op(mil_buffer *out, const mil_program *program, const mil_op *op
     mil_putf(out, "\nop %s #%u at %u to %u opset %u broken %d", op->name->text, op->index,
              op->name_start, op->arguments_end, op->opset, op->broken);
     put_span(out, op->span);
-    for (uint32_t i = 0; i < op->result_count; i++)
-        put_variable(out, &op->results[i]);
+    put_variables(out, op->results, op->result_count);
     for (uint32_t i = 0; i < op->argument_count; i++) {
         const mil_argument *argument = &op->arguments[i];
         mil_putf(out, "\n  argument %s at %u", argument->name->text, argument->name_start);
         put_operands(out, program, argument->operands, argument->operand_count);
     }
-    for (uint32_t i = 0; i < op->attributes.count; i++) {
-        mil_putf(out, "\n  attribute %s", op->attributes.items[i].name->text);
-        put_value(out, program, &op->attributes.items[i].value);
-    }
+    put_attributes(out, program, op->attributes);
     for (uint32_t i = 0; i < mil_op_block_count(op); i++)
         put_block(out, program, &op->extras->blocks[i]);
+}
+
+static void put_shapes(mil_buffer *out, const mil_input_shapes *shapes) {
+    put_span(out, shapes->span);
+    for (uint32_t i = 0; i < shapes->count; i++) {
+        mil_putf(out, " %s of rank %u", shapes->items[i].input->text, shapes->items[i].rank);
+        put_span(out, shapes->items[i].span);
+    }
+}
+
+static void put_flexible(mil_buffer *out, const mil_flexible_shapes *flexible) {
+    put_span(out, flexible->span);
+    put_shapes(out, &flexible->defaults);
+    put_shapes(out, &flexible->ranges);
+    for (uint32_t i = 0; i < flexible->enumerated_count; i++)
+        put_shapes(out, &flexible->enumerated[i]);
 }
 
 static void put_function(mil_buffer *out, const mil_program *program,
                          const mil_function *function) {
     mil_putf(out, "\nfunction %s of %u broken %d", function->name->text, function->variable_count,
              function->broken);
+    put_span(out, function->span);
+    put_variables(out, function->inputs, function->input_count);
+    put_attributes(out, program, function->attributes);
+    if (function->flexible)
+        put_flexible(out, function->flexible);
     for (uint32_t i = 0; i < function->op_count; i++)
         put_op(out, program, function->ops[i]);
     for (uint32_t i = 0; i < function->body_count; i++)
@@ -106,6 +138,7 @@ static void record(void *context) {
     const recording *job = context;
     mil_program *program = job->program;
     job->parse(program);
+    put_attributes(job->out, program, program->attributes);
     for (size_t i = 0; i < program->functions.count; i++)
         put_function(job->out, program, &program->functions.items[i]);
     for (size_t i = 0; i < program->blobs.count; i++)

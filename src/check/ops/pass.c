@@ -74,10 +74,10 @@ void mil_check_ops(mil_checker *checker) {
         .diagnostics = checker->diagnostics,
         .allow_unknown_ops = checker->options->allow_unknown_ops,
     };
-    checker->has_valid_ops = true;
+    checker->all_ops_valid = true;
     for (uint32_t i = 0; i < function->op_count; i++) {
         const mil_op *op = mil_walk_with_text(function, checker->program->source.text, i);
         checker->faulty[i] = !mil_check_op(&ops, op);
-        checker->has_valid_ops &= !checker->faulty[i] && !op->broken;
+        checker->all_ops_valid &= !checker->faulty[i] && !op->broken;
     }
 }

@@ -21,7 +21,7 @@ static bool is_sound(const mil_target *t) {
     for (uint32_t i = 0; i < t->block->output_count; i++)
         if (!t->block->outputs[i].variable->type)
             return false;
-    return t->checker->has_valid_ops && !t->function->broken;
+    return t->checker->all_ops_valid && !t->function->broken;
 }
 
 static mil_target begin(mil_checker *checker) {

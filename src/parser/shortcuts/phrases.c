@@ -12,21 +12,20 @@ static void remember(mil_parser *p, mil_known_phrase *slots, mil_span span, cons
         *slot_of(slots, mil_text_at(p, span), key) = (mil_known_phrase){type, span};
 }
 
+// With `]>` at its end, so that mil_take_known_phrase knows where the last two tokens are.
 void mil_remember_type(mil_parser *p, mil_span spelling, const mil_type *type) {
     if (p->lexer.text[spelling.end - 2] == ']')
         remember(p, p->shortcuts.types, spelling, NULL, type);
 }
 
-void mil_remember_value(mil_parser *p, const mil_value *value) {
-    if (value->form == MIL_VALUE_BLOB) {
-        const mil_blob *blob = value->blob;
-        if (mil_can_repeat(p, blob->span) && blob->path_span.start < blob->offset_span.start)
-            p->shortcuts.blob = blob;
-    } else if (mil_type_is_tensor(value->type)) {
-        uint32_t start = (uint32_t)(value->literal - p->lexer.text);
-        remember(p, p->shortcuts.literals, (mil_span){start, start + value->literal_length},
-                 value->type, value->type);
-    }
+void mil_remember_literal(mil_parser *p, mil_span spelling, const mil_type *type) {
+    if (mil_type_is_tensor(type))
+        remember(p, p->shortcuts.literals, spelling, type, type);
+}
+
+void mil_remember_blob(mil_parser *p, const mil_blob *blob) {
+    if (mil_can_repeat(p, blob->span) && blob->path_span.start < blob->offset_span.start)
+        p->shortcuts.blob = blob;
 }
 
 static bool read_phrase(mil_reading *r, const mil_known_phrase *known, mil_text text) {
@@ -61,22 +60,23 @@ static bool read_literal(mil_reading *r, const mil_type *type) {
 
 // The latest BLOBFILE, but for its offset.
 static bool read_blob(mil_reading *r, const mil_type *type, mil_blob *blob) {
-    const mil_blob *model = r->p->shortcuts.blob;
+    const mil_blob *latest = r->p->shortcuts.blob;
     uint32_t start = r->at;
     mil_span number;
     mil_integer offset;
-    if (!model || !mil_read_again(r, (mil_span){model->span.start, model->offset_span.start}) ||
+    if (!latest || !mil_read_again(r, (mil_span){latest->span.start, latest->offset_span.start}) ||
         !mil_read_word(r, MIL_TOKEN_INT, &number) ||
         !mil_parse_integer(mil_text_at(r->p, number), &offset) || offset.negative ||
-        !mil_read_again(r, (mil_span){model->offset_span.end, model->span.end}))
+        !mil_read_again(r, (mil_span){latest->offset_span.end, latest->span.end}))
         return false;
-    uint32_t shift = start - model->span.start;
-    *blob = (mil_blob){.type = type,
-                       .path = model->path,
-                       .offset = offset.magnitude,
-                       .span = {start, r->at},
-                       .path_span = {model->path_span.start + shift, model->path_span.end + shift},
-                       .offset_span = number};
+    uint32_t shift = start - latest->span.start;
+    *blob =
+        (mil_blob){.type = type,
+                   .path = latest->path,
+                   .offset = offset.magnitude,
+                   .span = {start, r->at},
+                   .path_span = {latest->path_span.start + shift, latest->path_span.end + shift},
+                   .offset_span = number};
     return true;
 }
 
@@ -88,12 +88,15 @@ static bool read_value_of(mil_reading *r, mil_written_type type, mil_value *valu
     if (!(is_blob ? read_blob(r, type.type, blob) : read_literal(r, type.type)) ||
         r->text[r->at] != ')')
         return false;
-    mil_span whole = {type.span.start, r->at + 1};
-    if (is_blob)
-        *value = (mil_value){type.type, .blob = blob, whole, 0, MIL_VALUE_BLOB};
-    else
-        *value = (mil_value){type.type, .literal = r->text + start, whole, r->at - start,
-                             MIL_VALUE_INLINE};
+    *value = (mil_value){.type = type.type, .span = {type.span.start, r->at + 1}};
+    if (is_blob) {
+        value->form = MIL_VALUE_BLOB;
+        value->blob = blob;
+    } else {
+        value->form = MIL_VALUE_INLINE;
+        value->literal = r->text + start;
+        value->literal_length = r->at - start;
+    }
     r->at++;
     return true;
 }
@@ -103,6 +106,12 @@ bool mil_read_known_value(mil_reading *r, mil_value *value, mil_blob *blob) {
     return mil_read_known_type(r, &type) && read_value_of(r, type, value, blob);
 }
 
+// Every bracket of a known value could be open at once without passing the limit.
+static bool has_room_to_nest(const mil_parser *p) {
+    enum { PENDING = 1, DEEPEST_VALUE = 1 + MIL_LONGEST_PHRASE / 2 };
+    return p->group_depth + PENDING + DEEPEST_VALUE <= MIL_MAX_NESTING;
+}
+
 // lemon acts on a token only when it is given the next, so what a token stands for is set after it.
 bool mil_take_known_phrase(mil_parser *p) {
     mil_reading r = mil_reading_at(p, p->lexer.scanner.start);
@@ -110,7 +119,7 @@ bool mil_take_known_phrase(mil_parser *p) {
     mil_value value;
     if (!mil_read_known_type(&r, &type))
         return false;
-    if (read_value_of(&r, type, &value, NULL)) {
+    if (has_room_to_nest(p) && read_value_of(&r, type, &value, NULL)) {
         if (!mil_give_shortcut(p, MIL_TOKEN_KNOWN_VALUE, value.span))
             return false;
         p->shortcuts.value = value;

@@ -25,8 +25,8 @@ static inline mil_reading mil_reading_at(mil_parser *p, const char *at) {
 
 // The processor's own prefetching stops at each page of a mapped file.
 static inline void mil_prefetch_text(const mil_reading *r) {
-    enum { AHEAD = 2048, STATEMENT = 256, CACHE_LINE = 64 };
-    for (uint32_t i = 0; r->end - r->at > AHEAD + STATEMENT && i < STATEMENT; i += CACHE_LINE)
+    enum { AHEAD = 2048, STATEMENT = 256 };
+    for (uint32_t i = 0; r->end - r->at > AHEAD + STATEMENT && i < STATEMENT; i += MIL_CACHE_LINE)
         MIL_PREFETCH(r->text + r->at + AHEAD + i);
 }
 
