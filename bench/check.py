@@ -70,7 +70,7 @@ class Bench:
         for folder in tree.iterdir():
             (folder / "weights").symlink_to(self.folder / "made" / "weights")
         self.row(f"tree of {len(files):,} files", tree, files, 7)
-        one, two = timings([self.check(tree, 1), self.check(tree, 2)], 7)
+        one, two = timings([self.check(tree, 1), self.check(tree, 2)], 31)
         print(f"\nTen times the input takes {large / small:.1f} times as long.")
         print(f"Two threads check the tree {one.median / two.median:.2f} times as fast as one.\n")
 
