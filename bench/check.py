@@ -4,6 +4,8 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 
 import inputs
@@ -59,8 +61,12 @@ class Bench:
         self.text_row("one function, no name repeated", "made/unique.mil", made)
         self.text_row("inline literals", "literals.mil", inputs.literals(100 * MB))
         self.text_row("small kernel", "made/kernel.mil", inputs.made_encoder(1), rounds=201)
-        package = models.write_package(self.folder / "model.mlpackage")
-        self.row("package", package, [package / "Data/com.apple.CoreML/model.mlmodel"], 21)
+        with redirect_stderr(StringIO()):  # coremltools's progress bars
+            package = models.write_package(self.folder / "model.mlpackage")
+        members = sorted(path for path in package.rglob("*") if path.is_file())
+        self.row("package", package, members, 51)
+        protobuf = [path for path in members if path.suffix == ".mlmodel"]
+        self.row("the same, hashing only its protobuf", package, protobuf, 51)
 
         tree = self.folder / "tree"
         files = [
