@@ -14,7 +14,8 @@ typedef struct {
     const char *advice;
 } mil_near_miss;
 
-// What the file plainly is instead, judged by how it starts; or NULL.
+// What the file plainly is instead, judged by how it starts; or NULL. Binary data can spell any
+// signature, so a reader of it asks only once it has failed.
 const mil_near_miss *mil_near_miss_of(mil_text content, mil_wanted wanted);
 // What a text is that has this line outside its comments; or NULL.
 const mil_near_miss *mil_near_miss_of_line(mil_text line);

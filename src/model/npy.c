@@ -119,14 +119,18 @@ static bool take_header(header *head) {
     return !head->rest.length && head->descr.data && head->has_order && head->has_shape;
 }
 
-static const char *split_file(mil_arena *arena, mil_text bytes, mil_text *head, mil_text *data) {
+static const char *what_it_is(mil_arena *arena, mil_text bytes) {
     if (mil_text_starts_with(bytes, "PK\x03\x04"))
         return "it is a zip archive, such as .npz; save the one array with numpy.save";
     const mil_near_miss *kind = mil_near_miss_of(bytes, MIL_WANT_BINARY);
     if (kind)
         return mil_arena_printf(arena, "it is not a .npy file, but %s", kind->what);
+    return bytes.length ? "it is not a .npy file" : "it is empty";
+}
+
+static const char *split_file(mil_arena *arena, mil_text bytes, mil_text *head, mil_text *data) {
     if (!mil_text_starts_with(bytes, MAGIC))
-        return bytes.length ? "it is not a .npy file" : "it is empty";
+        return what_it_is(arena, bytes);
     const char *cut_short = "it ends inside its header";
     mil_text rest = after(bytes, MAGIC_BYTES);
     if (rest.length < VERSION_BYTES)

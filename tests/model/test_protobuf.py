@@ -253,3 +253,14 @@ def test_optional_inputs_list_their_defaults_in_decimal(milgate, tmp_path):
     path = save(tmp_path, model(inputs=inputs, description={"input": features}))
     defaults = '{{"n", -3}, {"x", 0.100000001}, {"z", 0}}'
     assert f"[CoreML_InputDefaultValues = dict<string, fp32>({defaults})]" in shown(milgate, path)
+
+
+def test_data_that_spells_the_signature_of_tar_is_still_a_model(milgate, tmp_path):
+    def holding(data):
+        value = tensor(mil.UINT8, (len(data),), bytes=data)
+        return model([const("c", value), op("relu", "y", x="x")]).SerializeToString()
+
+    start = holding(bytes(512)).index(bytes(512))
+    content = holding((bytes(257 - start) + b"ustar").ljust(512, b"\0"))
+    assert content[256:262] == b"\0ustar"
+    assert "relu(x = x)" in shown(milgate, save(tmp_path, content))

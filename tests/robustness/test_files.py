@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import tarfile
 import zipfile
 
 import pytest
@@ -190,6 +191,14 @@ def test_a_search_names_an_archive_that_poses_as_a_model(milgate, tmp_path):
     (tmp_path / "k.mlpackage").write_bytes(zipped())
     (tmp_path / "k.mil").write_text(GOOD)
     assert "zip archive" in milgate.check(tmp_path)[1]["diagnostics"][0]["message"]
+
+
+@pytest.mark.parametrize("name", ["k.mil", "k.mlmodel"])
+def test_a_tar_file_is_an_archive(milgate, tmp_path, name):
+    with tarfile.open(tmp_path / name, "w") as archive:
+        archive.addfile(tarfile.TarInfo("model.mil"))
+    (file,) = milgate.check(tmp_path / name)
+    assert [found["message"] for found in file["diagnostics"]] == ["this is an archive"]
 
 
 @pytest.mark.parametrize(

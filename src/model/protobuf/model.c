@@ -55,17 +55,15 @@ static void load_stage(mil_program *program, const mil_stage *stage) {
 
 void mil_load_protobuf(mil_program *program, mil_text bytes) {
     program->origin = MIL_FROM_PROTOBUF;
-    if (mil_report_near_miss(program, bytes, MIL_WANT_BINARY))
-        return;
     search job = {.wire = {.arena = mil_arena_child(program->arena)}, .file = program->file};
     bool is_pipeline = find_programs(&job, bytes, NULL) <= KIND_PIPELINE;
-    if (job.wire.fault)
-        mil_report_wire_fault(program, &job.wire);
-    else
+    if (!job.wire.fault)
         mil_load_stages(program, &job.stages,
                         is_pipeline ? "no stage of this pipeline is an ML Program"
                                     : "this Core ML model is no ML Program, but of a kind without "
                                       "MIL, such as a tree ensemble or a regressor",
                         load_stage);
+    else if (!mil_report_near_miss(program, bytes, MIL_WANT_BINARY))
+        mil_report_wire_fault(program, &job.wire);
     mil_arena_free(job.wire.arena);
 }
