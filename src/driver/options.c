@@ -83,8 +83,9 @@ static bool set_os(mil_options *options, const char *value) {
 }
 
 mil_target mil_options_target(const mil_options *options, mil_route route) {
-    return (mil_target){options->targets, options->os, route == MIL_ROUTE_DIRECT,
-                        mil_user_evidence_rows(options->evidence), &options->target_names};
+    return (mil_target){options->targets,          options->os,
+                        route == MIL_ROUTE_DIRECT, mil_user_evidence_rows(options->evidence),
+                        &options->target_names,    .ranges = options->ranges};
 }
 
 static bool set_evidence(mil_options *options, const char *path) {

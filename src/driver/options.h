@@ -34,7 +34,8 @@ struct mil_options {
     bool with_plans;     // on the direct route too
     const mil_rule *ignored[MIL_MAX_RULES];
     size_t ignored_count;
-    struct mil_program_baseline *baseline; // or NULL; see driver/baseline.h
+    struct mil_program_baseline *baseline;    // or NULL; see driver/baseline.h
+    const struct mil_measured_ranges *ranges; // or NULL; see check/measured_ranges.h
     char error[1024];
 };
 

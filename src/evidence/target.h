@@ -15,6 +15,7 @@ typedef struct {
     const mil_evidence *evidence;  // with the user's rows; or NULL
     const mil_target_names *names; // by which the chips were named; or NULL
     uint8_t *reliance;             // the query notes a mil_row_use here for each row; or NULL
+    const struct mil_measured_ranges *ranges; // see check/measured_ranges.h; or NULL
 } mil_target;
 
 static inline const mil_evidence *mil_target_evidence(const mil_target *target) {
