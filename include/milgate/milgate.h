@@ -39,6 +39,12 @@ typedef struct mil_program mil_program;
 MIL_API mil_program *mil_program_load(const char *path);
 // Copies and parses text. `path` names it in reports, and weight files are sought beside it.
 MIL_API mil_program *mil_program_parse(const char *path, const char *text, size_t length);
+// Gives a program a weight file that is in memory, to be used in place of any on disk. `path` is as
+// the text has it, with or without "@model_path/". The bytes are the whole file, header included.
+// They are not copied, and must stay as they are until the program is freed. Call this before the
+// program is checked. False if an argument is NULL, or memory ran out.
+MIL_API bool mil_program_set_weights(mil_program *program, const char *path, const void *bytes,
+                                     size_t size);
 // The next stage of a pipeline, which the first stage owns; NULL after the last.
 MIL_API mil_program *mil_program_next_stage(const mil_program *program);
 MIL_API void mil_program_free(mil_program *program);

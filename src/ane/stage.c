@@ -10,6 +10,7 @@
 #include "file/metadata.h"
 #include "file/path.h"
 #include "model/weight_file.h"
+#include "model/weight_store.h"
 #include "runtime/gate.h"
 
 #define MODEL_PATH "@model_path/"
@@ -51,7 +52,7 @@ static bool makes_weights(const stager *job) {
 // Another spelling of the same file, if there was one; else this one is noted.
 static const staged_file *find_same_file(stager *job, const char *source, staged_file *file) {
     struct stat status;
-    if (makes_weights(job) || stat(source, &status))
+    if (makes_weights(job) || mil_weights_in_memory(job->program, source) || stat(source, &status))
         return NULL;
     file->device = (uint64_t)status.st_dev;
     file->inode = status.st_ino;
@@ -127,6 +128,10 @@ static int make_file(const stager *job, const mil_blob *blob, const char *source
         return error;
     if (makes_weights(job))
         return job->audit->make_weights(job->arena, job->program, blob, copy.path);
+    const mil_open_file *memory = mil_weights_in_memory(job->program, source);
+    if (memory)
+        return is_weight_file(memory, blob) ? mil_create_copy(job->made, copy.path, memory)
+                                            : NO_WEIGHT_FILE;
     error = mil_is_file(source) ? mil_with_file(job->made->arena, source, copy_weights, &copy)
                                 : NO_WEIGHT_FILE;
     return error ? error : copy.error;

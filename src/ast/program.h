@@ -12,6 +12,8 @@ typedef enum {
     MIL_FROM_PROTOBUF, // a .mlpackage or .mlmodel; the source is the text Apple would write for it
 } mil_origin;
 
+typedef struct mil_weight_store mil_weight_store; // see model/weight_store.h
+
 struct mil_program {
     mil_arena *arena;
     const char *path;       // as the user spelled it
@@ -24,6 +26,7 @@ struct mil_program {
     const mil_description *description; // NULL for text
     const mil_description *pipeline;    // the outermost, which the first stage holds; or NULL
     const mil_classifier *classifier;   // from the `classify` that a package's text omits; or NULL
+    mil_weight_store *weight_store;     // its weight files that are in memory; or NULL
     mil_source source;
     mil_text encoded; // the bytes that the source was decoded from
 

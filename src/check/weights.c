@@ -8,6 +8,7 @@
 #include "check/weight_layout.h"
 #include "file/file.h"
 #include "file/path.h"
+#include "model/weight_store.h"
 
 enum {
     NAMES_SHOWN = 5,
@@ -322,7 +323,11 @@ static void report_unreadable(const file_check *job, int error) {
     mil_diagnostic *fault = mil_diagnose(
         job->check.diagnostics, &rule_missing, uses->blobs.items[0]->path_span,
         "cannot read the weight file `%s`: %s", uses->path, mil_error_text(arena, error));
-    if (error == ENOENT && mil_is_link(uses->path))
+    const mil_weight_store *store = job->program->weight_store;
+    if (error == ENOENT && store && store->files.count && !store->additions)
+        mil_help(fault, "it is not among the files in memory either, the first of which is `%s`",
+                 store->files.items[0].path);
+    else if (error == ENOENT && mil_is_link(uses->path))
         mil_help(fault, "it is a symbolic link whose target is gone: download the model again");
     else if (error == ENOENT && fault)
         describe_folder(arena, fault, mil_path_folder(arena, uses->path));
@@ -366,7 +371,8 @@ void mil_check_weights(const mil_program *program, mil_diagnostics *diagnostics,
                           program,
                           files.items[i],
                           .records_left = &records_left};
-        int error = mil_with_file(diagnostics->arena, job.check.path, check_open_file, &job);
+        int error = mil_with_weight_file(diagnostics->arena, program, job.check.path,
+                                         check_open_file, &job);
         if (error)
             report_unreadable(&job, error);
         mil_arena_free(arena);

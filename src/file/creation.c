@@ -12,8 +12,6 @@
 #include "file/file.h"
 #include "file/path.h"
 
-enum { COPY_CHUNK = 64 << 10 };
-
 // Recording needs memory, so it comes first, and is taken back if nothing gets made.
 static const char *record(mil_creations *made, const char *path, size_t length) {
     const char *copy = mil_arena_string(made->arena, path, length);
@@ -51,18 +49,6 @@ int mil_create_file(mil_creations *made, const char *path, mil_text content) {
                           : finish(descriptor, mil_write_all(descriptor, content));
 }
 
-static int copy_bytes(const mil_open_file *source, int descriptor) {
-    char chunk[COPY_CHUNK];
-    int error = 0;
-    for (uint64_t at = 0; !error && at < source->size; at += sizeof chunk) {
-        size_t length = source->size - at < sizeof chunk ? source->size - at : sizeof chunk;
-        error = mil_read_at(source, at, chunk, length);
-        if (!error)
-            error = mil_write_all(descriptor, (mil_text){chunk, length});
-    }
-    return error;
-}
-
 int mil_create_copy(mil_creations *made, const char *path, const mil_open_file *source) {
     record(made, path, strlen(path));
 #if defined(__APPLE__)
@@ -74,7 +60,8 @@ int mil_create_copy(mil_creations *made, const char *path, const mil_open_file *
         return 0;
 #endif
     int descriptor = open_new(path);
-    return descriptor < 0 ? take_back(made) : finish(descriptor, copy_bytes(source, descriptor));
+    return descriptor < 0 ? take_back(made)
+                          : finish(descriptor, mil_write_copy(descriptor, source));
 }
 
 void mil_undo_creations(mil_creations *made) {

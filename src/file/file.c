@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "file/open_file.h"
-
 enum { STREAM_CHUNK = 64 << 10 };
 
 // A parent process may hand over a pipe that does not block, on which the waiting is ours to do.
@@ -72,6 +70,18 @@ int mil_write_all(int descriptor, mil_text content) {
             content = (mil_text){content.data + written, content.length - (size_t)written};
     }
     return 0;
+}
+
+int mil_write_copy(int descriptor, const mil_open_file *source) {
+    char chunk[STREAM_CHUNK];
+    int error = 0;
+    for (uint64_t at = 0; !error && at < source->size; at += sizeof chunk) {
+        size_t length = source->size - at < sizeof chunk ? source->size - at : sizeof chunk;
+        error = mil_read_at(source, at, chunk, length);
+        if (!error)
+            error = mil_write_all(descriptor, (mil_text){chunk, length});
+    }
+    return error;
 }
 
 typedef struct {

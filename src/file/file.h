@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "file/open_file.h"
 
 // The content is followed by a NUL. EFBIG past `limit`; ENOTSUP for a pipe, device or socket,
 // which is never waited on. It is read, not mapped, so a file that shrinks meanwhile does no harm.
@@ -11,6 +12,8 @@ int mil_read_file(mil_arena *arena, const char *path, size_t limit, mil_text *co
 int mil_read_stream(mil_arena *arena, int descriptor, size_t limit, mil_text *content);
 
 int mil_write_all(int descriptor, mil_text content);
+// The same for the content of another file, in bounded memory.
+int mil_write_copy(int descriptor, const mil_open_file *source);
 
 // Appends the names in a folder, in byte order.
 int mil_list_folder(mil_arena *arena, const char *path, mil_strings *names);

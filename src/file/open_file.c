@@ -5,6 +5,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static int read_memory(const void *content, uint64_t offset, void *bytes, size_t length) {
+    memcpy(bytes, (const char *)content + offset, length);
+    return 0;
+}
+
+mil_open_file mil_file_in_memory(mil_text bytes) {
+    return (mil_open_file){bytes.length, -1, read_memory, bytes.data};
+}
+
 static int refusal(const struct stat *status) {
     return S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : ENOTSUP;
 }
@@ -53,6 +62,8 @@ int mil_with_file(mil_arena *arena, const char *path,
 int mil_read_at(const mil_open_file *file, uint64_t offset, void *bytes, size_t length) {
     if (!mil_file_holds(file, offset, length))
         return EIO;
+    if (file->read && length)
+        return file->read(file->content, offset, bytes, length);
     for (size_t done = 0; done < length;) {
         ssize_t got = pread(file->descriptor, (char *)bytes + done, mil_one_transfer(length - done),
                             (off_t)(offset + done));

@@ -6,8 +6,13 @@
 
 typedef struct {
     uint64_t size;
-    int descriptor;
+    int descriptor; // -1 for a file that is not on disk, which has the other two instead
+    int (*read)(const void *content, uint64_t offset, void *bytes, size_t length);
+    const void *content;
 } mil_open_file;
+
+// The bytes are not copied.
+mil_open_file mil_file_in_memory(mil_text bytes);
 
 // ENOTSUP for a pipe, device or socket, which is never waited on. The caller closes the descriptor.
 int mil_open_regular_file(const char *path, mil_open_file *file);

@@ -5,6 +5,7 @@
 #include "fix/shape_filter.h"
 #include "graph/edit.h"
 #include "model/blob_data.h"
+#include "model/weight_additions.h"
 #include "ops/query.h"
 
 // The graph of the function whose findings are at hand. Each rewrite is undone once it is printed,
@@ -14,14 +15,27 @@ typedef struct {
     mil_arena *arena;
     mil_graph *graph;
     mil_shape_filter shapes;
-    mil_blob_reader blobs;
+    const mil_checker *checker;
+    bool lacked_store; // a rewrite had nowhere to put a weight
 } open_function;
 
 // A blob that cannot be read has a finding of its own.
-static const uint8_t *read_blob(void *reader, mil_arena *arena, const mil_blob *blob) {
-    (void)arena; // the reader's outlasts it
+static const uint8_t *read_blob(void *context, mil_arena *arena, const mil_blob *blob) {
+    const open_function *open = context;
+    mil_blob_reader reader = {.arena = arena, .program = open->checker->program};
     mil_text bytes;
-    return mil_read_blob(reader, blob, &bytes) ? NULL : (const uint8_t *)bytes.data;
+    if (open->checker->no_weights || mil_read_blob(&reader, blob, &bytes))
+        return NULL;
+    return (const uint8_t *)bytes.data;
+}
+
+static const char *add_weight(void *context, mil_arena *arena, const mil_new_weight *weight,
+                              uint64_t *offset) {
+    open_function *open = context;
+    const mil_program *program = open->checker->program;
+    open->lacked_store = open->checker->no_weights || !mil_takes_added_weights(program);
+    *offset = open->lacked_store ? 0 : mil_add_weight(arena, program, weight);
+    return *offset ? MIL_ADDED_WEIGHTS_PATH : NULL;
 }
 
 static void open_graph(const mil_checker *checker, open_function *open,
@@ -31,9 +45,9 @@ static void open_graph(const mil_checker *checker, open_function *open,
     mil_arena_free(open->arena);
     mil_arena *arena = mil_arena_child(checker->scratch);
     const mil_program *program = checker->program;
-    *open = (open_function){function, arena, .blobs = {.arena = arena, .program = program}};
-    mil_weight_source weights = {read_blob, &open->blobs};
-    open->graph = mil_graph_of(arena, program, function, checker->no_weights ? NULL : &weights);
+    *open = (open_function){function, arena, .checker = checker};
+    open->graph =
+        mil_graph_of(arena, program, function, &(mil_weight_source){read_blob, add_weight, open});
     open->shapes = mil_shape_filter_for(arena, program, function, checker->target);
 }
 
@@ -88,7 +102,10 @@ static void describe(const mil_checker *checker, open_function *open, const mil_
 static void build(const mil_checker *checker, open_function *open, const mil_target_finding *at,
                   const mil_rewrite *rewrite, mil_arena *arena) {
     mil_rewrite_site site = site_of(checker, open, at);
+    open->lacked_store = false;
     mil_rewrite_offer offer = mil_apply_rewrite(rewrite, &site, arena);
+    if (open->lacked_store)
+        describe(checker, open, at, rewrite, arena);
     if (!offer.summary)
         return;
     mention(at->finding, offer);
@@ -130,9 +147,9 @@ static bool has_crlf(const mil_source *source) {
 
 void mil_attach_fixes(mil_checker *checker) {
     mil_diagnostics *list = checker->diagnostics;
-    if (checker->program->origin != MIL_FROM_TEXT || !list->kept.count)
+    if (!list->kept.count)
         return;
-    for (size_t i = 0; i < list->kept.count; i++)
+    for (size_t i = 0; checker->program->origin == MIL_FROM_TEXT && i < list->kept.count; i++)
         mil_complete_repair(checker->program, list->kept.items[i]);
 
     open_function open = {0};

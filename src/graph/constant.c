@@ -3,6 +3,7 @@
 #include "ast/packed.h"
 #include "graph/edit.h"
 #include "graph/node.h"
+#include "graph/weight.h"
 #include "ops/query.h"
 
 static mil_operand operand_of(mil_graph *graph, mil_value value) {
@@ -50,10 +51,7 @@ const mil_value *mil_graph_constant(mil_graph *graph, const mil_operand *operand
     const mil_value *value = mil_operand_constant(operand);
     if (!value || value->form != MIL_VALUE_BLOB)
         return value;
-    const mil_weight_source *weights = &graph->weights;
-    if (!weights->read || !mil_type_is_tensor(value->type) || mil_type_elements(value->type) < 0)
-        return NULL;
-    const uint8_t *bytes = weights->read(weights->context, graph->workspace, value->blob);
+    const uint8_t *bytes = mil_graph_bytes(graph, graph->workspace, operand);
     mil_value read = {.type = value->type, .bytes = bytes, .form = MIL_VALUE_BYTES};
     return bytes ? operand_of(graph, read).value : NULL;
 }

@@ -9,10 +9,24 @@
 
 typedef struct mil_graph mil_graph;
 
+// A weight that a rewrite makes. It has at least one element.
+typedef struct {
+    const mil_type *type;
+    // Its packed elements. If NULL, they are those of `source` from byte `start` on, times
+    // `factor`, which is 1 for all but fp16.
+    const uint8_t *bytes;
+    const mil_blob *source;
+    uint64_t start;
+    double factor;
+} mil_new_weight;
+
 // How a graph reaches the weight files, of which it knows nothing.
 typedef struct {
     // The blob's packed elements, in the arena; NULL if they cannot be had.
     const uint8_t *(*read)(void *context, mil_arena *arena, const mil_blob *blob);
+    // Stores the weight, and gives its path and offset for BLOBFILE; NULL if it cannot.
+    const char *(*add)(void *context, mil_arena *arena, const mil_new_weight *weight,
+                       uint64_t *offset);
     void *context;
 } mil_weight_source;
 

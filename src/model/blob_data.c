@@ -1,43 +1,59 @@
 #include "model/blob_data.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "ast/printer.h"
 #include "base/hash.h"
 #include "file/file.h"
 #include "file/metadata.h"
-#include "model/weight_file.h"
+#include "model/weight_store.h"
 
 enum { PIECE = 128 << 10 }; // of a record, that one thread reads
 
-struct mil_weight_version {
-    const mil_symbol *written_path;
-    const char *path;
-    struct stat status;
-    bool exists;
-};
-
-static mil_weight_version *file_of(mil_blob_reader *reader, const mil_blob *blob) {
-    uint32_t hash = mil_hash_text(mil_symbol_text(blob->path));
+// Paths are compared as text, so that one reader can serve the revisions of a program.
+const mil_weight_version *mil_weight_version_of(mil_blob_reader *reader, const mil_blob *blob) {
+    mil_text written = mil_symbol_text(blob->path);
+    uint32_t hash = mil_hash_text(written);
     mil_weight_version *file;
     for (size_t at = hash; (file = mil_table_next(&reader->files_by_path, hash, &at));)
-        if (file->written_path == blob->path)
+        if (mil_text_equal(file->written_path, written))
             return file;
     file = MIL_NEW(reader->arena, mil_weight_version, 1);
-    file->written_path = blob->path;
+    file->written_path =
+        (mil_text){mil_arena_string(reader->arena, written.data, written.length), written.length};
     file->path = mil_blob_file(reader->arena, reader->program, blob);
-    file->exists = stat(file->path, &file->status) == 0;
+    file->memory = mil_weights_in_memory(reader->program, file->path);
+    file->exists = !file->memory && stat(file->path, &file->status) == 0;
     MIL_PUSH(reader->arena, reader->files, file);
     mil_table_add(reader->arena, &reader->files_by_path, hash, file);
     return file;
 }
 
+int mil_read_weights_at(const mil_weight_version *file, uint64_t offset, void *bytes,
+                        size_t length) {
+    if (file->memory)
+        return mil_read_at(file->memory, offset, bytes, length);
+    mil_open_file open;
+    int error = mil_open_regular_file(file->path, &open);
+    if (error)
+        return error;
+    error = mil_read_at(&open, offset, bytes, length);
+    struct stat now;
+    if (fstat(open.descriptor, &now) || !mil_is_same_content(&file->status, &now))
+        error = MIL_FILE_CHANGED;
+    close(open.descriptor);
+    return error;
+}
+
 void mil_note_weight_versions(mil_blob_reader *reader) {
     for (size_t i = 0; i < reader->program->blobs.count; i++)
-        file_of(reader, reader->program->blobs.items[i]);
+        mil_weight_version_of(reader, reader->program->blobs.items[i]);
 }
 
 static const char *change_to(mil_arena *arena, const mil_weight_version *file) {
+    if (file->memory)
+        return NULL;
     struct stat now;
     bool exists = stat(file->path, &now) == 0;
     if (exists == file->exists && (!exists || mil_is_same_version(&file->status, &now)))
@@ -69,7 +85,7 @@ typedef struct {
 } stored_blob;
 
 static stored_blob *entry_for(mil_blob_reader *reader, const mil_blob *blob) {
-    const mil_weight_version *file = file_of(reader, blob);
+    const mil_weight_version *file = mil_weight_version_of(reader, blob);
     uint32_t hash = (uint32_t)mil_hash_word(mil_hash_word(0, (uintptr_t)file), blob->offset);
     stored_blob *stored;
     for (size_t at = hash; (stored = mil_table_next(&reader->blobs_by_offset, hash, &at));)
@@ -87,7 +103,7 @@ bool mil_blob_is_shared(mil_blob_reader *reader, const mil_blob *blob) {
 }
 
 static const char *mismatch(mil_arena *arena, const stored_blob *stored, const mil_blob *blob) {
-    if (describes(&stored->record, blob->type))
+    if (!blob->type || describes(&stored->record, blob->type))
         return NULL;
     return mil_arena_printf(arena, "the record at %" PRIu64 " in `%s` does not describe a `%s`",
                             blob->offset, stored->file->path,
@@ -122,48 +138,53 @@ static int read_data(mil_thread_pool *threads, const mil_open_file *file,
 }
 
 typedef struct {
-    mil_thread_pool *threads;
-    mil_arena *arena;
-    const mil_blob *blob;
+    mil_blob_reader *reader;
+    const mil_blob *blob; // NULL for the header alone
     stored_blob stored;
+    bool wants_data;
+    mil_weight_header header;
     int error;
     const char *fault;
 } reading;
 
-// Into the job's bytes, or if it has none, into the reader's.
+// Data goes into the job's bytes, or if it has none, into the reader's.
 static void read_record(void *context, const mil_open_file *file) {
     reading *job = context;
+    mil_arena *arena = job->reader->arena;
     stored_blob *stored = &job->stored;
     mil_weight_record *record = &stored->record;
-    mil_weight_header header;
-    mil_weight_status status = mil_read_weight_header(file, &header);
-    if (status) {
-        job->fault = mil_weight_header_fault(job->arena, stored->file->path, file, status, &header);
-    } else if ((status = mil_read_weight_record(file, job->blob->offset, record))) {
-        job->fault = mil_weight_record_fault(job->arena, stored->file->path, file, status, record);
-    } else if (!(job->fault = mismatch(job->arena, stored, job->blob))) {
-        if (!stored->bytes)
-            stored->bytes = mil_arena_alloc(job->arena, record->size, 1);
-        job->error = read_data(job->threads, file, stored);
-    }
+    mil_weight_status status = mil_read_weight_header(file, &job->header);
+    if (status)
+        job->fault = mil_weight_header_fault(arena, stored->file->path, file, status, &job->header);
+    if (status || !job->blob)
+        return;
+    status = mil_read_weight_record(file, job->blob->offset, record);
+    job->fault = status ? mil_weight_record_fault(arena, stored->file->path, file, status, record)
+                        : mismatch(arena, stored, job->blob);
+    if (job->fault || !job->wants_data)
+        return;
+    if (!stored->bytes)
+        stored->bytes = mil_arena_alloc(arena, record->size, 1);
+    job->error = read_data(job->reader->threads, file, stored);
 }
 
 // A change comes before any other fault, which it may be the cause of.
 static const char *read_from_file(reading *job) {
+    mil_arena *arena = job->reader->arena;
     const mil_weight_version *file = job->stored.file;
-    int error = mil_with_file(job->arena, file->path, read_record, job);
-    const char *change = change_to(job->arena, file);
+    int error = mil_with_weight_file(arena, job->reader->program, file->path, read_record, job);
+    const char *change = change_to(arena, file);
     if (change)
         return change;
     if (!error && !job->error)
         return job->fault;
-    return mil_arena_printf(job->arena, "cannot read `%s`: %s", file->path,
-                            mil_error_text(job->arena, error ? error : job->error));
+    return mil_arena_printf(arena, "cannot read `%s`: %s", file->path,
+                            mil_error_text(arena, error ? error : job->error));
 }
 
 const char *mil_read_blob(mil_blob_reader *reader, const mil_blob *blob, mil_text *bytes) {
     stored_blob *stored = entry_for(reader, blob);
-    reading job = {reader->threads, reader->arena, blob, *stored};
+    reading job = {reader, blob, *stored, .wants_data = true};
     const char *fault =
         stored->bytes ? mismatch(reader->arena, stored, blob) : read_from_file(&job);
     if (fault)
@@ -174,6 +195,23 @@ const char *mil_read_blob(mil_blob_reader *reader, const mil_blob *blob, mil_tex
 }
 
 const char *mil_copy_blob(mil_blob_reader *reader, const mil_blob *blob, char *bytes) {
-    return read_from_file(
-        &(reading){reader->threads, reader->arena, blob, {file_of(reader, blob), .bytes = bytes}});
+    stored_blob stored = {mil_weight_version_of(reader, blob), .bytes = bytes};
+    return read_from_file(&(reading){reader, blob, stored, .wants_data = true});
+}
+
+const char *mil_read_header_of(mil_blob_reader *reader, const mil_weight_version *file,
+                               mil_weight_header *header) {
+    reading job = {reader, .stored.file = file};
+    const char *fault = read_from_file(&job);
+    *header = job.header;
+    return fault;
+}
+
+const char *mil_locate_blob(mil_blob_reader *reader, const mil_blob *blob,
+                            const mil_weight_version **file, mil_weight_record *record) {
+    *file = mil_weight_version_of(reader, blob);
+    reading job = {reader, blob, {*file}};
+    const char *fault = read_from_file(&job);
+    *record = job.stored.record;
+    return fault;
 }

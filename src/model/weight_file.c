@@ -182,6 +182,12 @@ unsigned mil_weight_padding(mil_dtype dtype, uint64_t elements) {
     return (unsigned)((0 - elements * mil_dtype_bits(dtype)) % 8);
 }
 
+mil_weight_record mil_weight_record_for(mil_dtype dtype, uint64_t elements) {
+    return (mil_weight_record){.type_code = mil_weight_type_code(dtype),
+                               .size = mil_weight_bytes(dtype, elements),
+                               .padding_bits = mil_weight_padding(dtype, elements)};
+}
+
 int64_t mil_weight_elements(const mil_weight_record *record) {
     mil_dtype dtype;
     if (!mil_weight_dtype(record->type_code, &dtype) || record->size > INT64_MAX / 8)
@@ -193,14 +199,19 @@ int64_t mil_weight_elements(const mil_weight_record *record) {
     return (int64_t)((bits - padding) / width);
 }
 
-const char *mil_blob_file(mil_arena *arena, const mil_program *program, const mil_blob *blob) {
+const char *mil_weight_path(mil_arena *arena, const mil_program *program, const char *path) {
     static const char prefix[] = "@model_path";
+    if (mil_text_starts_with(mil_text_of(path), prefix))
+        return mil_arena_printf(arena, "%s%s", program->model_path, path + strlen(prefix));
+    return *path == '/' ? mil_arena_strdup(arena, path)
+                        : mil_path_join(arena, program->model_path, path);
+}
+
+const char *mil_blob_file(mil_arena *arena, const mil_program *program, const mil_blob *blob) {
     char *path = MIL_NEW(arena, char, blob->path->length + 1), *end = path;
     for (const char *at = blob->path->text; *at; at++) {
         at += at[0] == '\\' && at[1];
         *end++ = *at;
     }
-    if (mil_text_starts_with(mil_text_of(path), prefix))
-        return mil_arena_printf(arena, "%s%s", program->model_path, path + strlen(prefix));
-    return *path == '/' ? path : mil_path_join(arena, program->model_path, path);
+    return mil_weight_path(arena, program, path);
 }

@@ -71,6 +71,8 @@ bool mil_weight_dtype(uint32_t type_code, mil_dtype *dtype);
 // The bytes that the elements fill, saturating at UINT64_MAX, and the bits left over in the last.
 uint64_t mil_weight_bytes(mil_dtype dtype, uint64_t elements);
 unsigned mil_weight_padding(mil_dtype dtype, uint64_t elements);
+// The record for so many elements, but for its offsets.
+mil_weight_record mil_weight_record_for(mil_dtype dtype, uint64_t elements);
 // Of a record that lies within its file. Negative for an unknown type or a partial element.
 int64_t mil_weight_elements(const mil_weight_record *record);
 
@@ -78,5 +80,8 @@ static inline uint64_t mil_weight_align(uint64_t offset) {
     return (offset + MIL_WEIGHT_BLOCK - 1) & ~(uint64_t)(MIL_WEIGHT_BLOCK - 1);
 }
 
-// The file that a BLOBFILE names. A relative path without `@model_path` is sought there too.
+// The file that a path in a program stands for. A relative one without `@model_path` is sought
+// there too.
+const char *mil_weight_path(mil_arena *arena, const mil_program *program, const char *path);
+// The same for a BLOBFILE's path, which may have escapes.
 const char *mil_blob_file(mil_arena *arena, const mil_program *program, const mil_blob *blob);

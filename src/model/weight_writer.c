@@ -15,10 +15,9 @@ int mil_weight_writer_open(mil_weight_writer *writer, const char *path) {
 
 int mil_weight_writer_add(mil_weight_writer *writer, mil_dtype dtype, uint64_t elements,
                           const void *data, uint64_t *offset) {
-    *offset = mil_weight_align(writer->end);
-    mil_weight_record record = {*offset, mil_weight_type_code(dtype),
-                                mil_weight_bytes(dtype, elements), *offset + MIL_WEIGHT_BLOCK,
-                                mil_weight_padding(dtype, elements)};
+    mil_weight_record record = mil_weight_record_for(dtype, elements);
+    record.offset = *offset = mil_weight_align(writer->end);
+    record.data_offset = record.offset + MIL_WEIGHT_BLOCK;
     if (!record.type_code)
         return EINVAL;
     if (record.size > LARGEST_FILE || writer->end > LARGEST_FILE || writer->count == UINT32_MAX)

@@ -1,6 +1,7 @@
 // How many weight files a program may name.
 #include "base/hash.h"
 #include "check/target/rules.h"
+#include "model/weight_store.h"
 
 const mil_target_rule mil_rule_weight_file_count = {
     {
@@ -40,7 +41,7 @@ static weight_files weight_files_of(const mil_rule_context *c) {
         size_t at = hash;
         while ((known = mil_table_next(&seen, hash, &at)) && known->path != blob->path)
             continue;
-        if (known)
+        if (known || mil_blob_is_added(c->program, blob))
             continue;
         mil_table_add(c->arena, &seen, hash, (void *)blob);
         MIL_PUSH(c->arena, files, blob->path_span);
