@@ -8,11 +8,11 @@
 #include "cli/output.h"
 #include "cli/program_work.h"
 #include "cli/search.h"
-#include "driver/mend/revision.h"
 #include "file/encoding.h"
 #include "file/file.h"
 #include "file/replace.h"
 #include "file/scope.h"
+#include "mend/revision.h"
 #include "report/diff.h"
 #include "report/fix_summary.h"
 
@@ -72,10 +72,10 @@ static void report(const stage *s, const mil_program *program) {
     mil_result_free(result);
 }
 
-static mil_mending mend(const stage *s) {
+static mil_fixed_text mend(const stage *s) {
     outcome *out = s->out;
-    mil_mending mending =
-        mil_mend(out->output.arena, s->program, &s->job->call->options, s->job->allowed);
+    mil_fixed_text mending =
+        mil_apply_fixes(out->output.arena, s->program, &s->job->call->options, s->job->allowed);
     mil_put_fix_summary(&out->remarks, s->program, &mending, !s->job->only_shows);
     out->withheld = mending.withheld;
     out->status = mending.is_ok ? CLI_OK : CLI_FOUND_ERRORS;
@@ -83,7 +83,7 @@ static mil_mending mend(const stage *s) {
 }
 
 static void show_diff(const stage *s) {
-    mil_mending mending = mend(s);
+    mil_fixed_text mending = mend(s);
     mil_put_diff(&s->out->output, s->program, &mending, (mil_style){.color = s->job->call->color});
     if (!mending.is_ok)
         remark(s->out, name_of(s->program), "would still fail the check");
@@ -92,7 +92,7 @@ static void show_diff(const stage *s) {
 }
 
 static void prepare_file(const stage *s) {
-    mil_mending mending = mend(s);
+    mil_fixed_text mending = mend(s);
     if (!mending.changes.count)
         return;
     outcome *out = s->out;
@@ -105,7 +105,7 @@ static void prepare_file(const stage *s) {
 
 static void print_mended(void *context) {
     const stage *s = context;
-    mil_mending mending = mend(s);
+    mil_fixed_text mending = mend(s);
     mil_put_text(&s->out->output, mending.text);
     s->out->encoding = s->program->source.encoding;
     mil_program *mended = mil_program_with_text(s->program, mending.text, 0);

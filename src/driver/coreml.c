@@ -16,12 +16,17 @@ static bool silences(void *result, const mil_diagnostic *candidate) {
 }
 
 static void report(mil_checker *checker, mil_arena *arena, const mil_obstacles *found) {
-    mil_selection selection = {arena, silences, checker->result};
+    mil_selection selection = {arena, silences, checker->result,
+                               checker->result->options.lists_each_op};
     mil_select_obstacles(&selection, found);
     for (size_t i = 0; i < selection.findings.count; i++) {
         mil_selected selected = selection.findings.items[i];
-        mil_diagnose_obstacle(checker->diagnostics, selected.obstacle, checker->target,
-                              selected.more_ops);
+        mil_diagnostic *finding = mil_diagnose_obstacle(checker->diagnostics, selected.obstacle,
+                                                        checker->target, selected.more_ops);
+        if (finding && selected.obstacle->op)
+            MIL_PUSH(checker->scratch, checker->target_findings,
+                     (mil_target_finding){finding, checker->function, selected.obstacle->op,
+                                          selected.obstacle->tensor});
         if (selected.obstacle->op && selected.obstacle->severity == MIL_ERROR)
             checker->refused_by_coreml[selected.obstacle->op->index] = true;
     }

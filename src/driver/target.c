@@ -101,7 +101,8 @@ void mil_end_target_check(mil_target_check *check) {
     mil_checker *checker = check->checker;
     if (check->merger.shape_count)
         check->found = mil_merged_obstacles(&check->merger);
-    mil_selection selection = {checker->function_scratch, silences, checker};
+    mil_selection selection = {checker->function_scratch, silences, checker,
+                               checker->result->options.lists_each_op};
     mil_select_obstacles(&selection, &check->declared);
     mil_select_obstacles(&selection, &check->found);
     if (check->wants_plan)

@@ -1,7 +1,7 @@
 #include "lsp/code_actions.h"
 
-#include "driver/mend/mend.h"
 #include "lsp/diagnostics.h"
+#include "mend/rounds.h"
 
 enum { MAX_QUICK_FIXES = 64, MAX_QUOTED_BYTES = 60 };
 
@@ -61,18 +61,18 @@ static void reply_quick_fixes(mil_request *request, mil_span range) {
 
 static void reply_fix_all(mil_request *request) {
     const mil_document *document = request->document;
-    mil_mending mending =
-        mil_mend(request->arena, document->program, &document->result->options, MIL_FIX_SAFE);
-    if (!mending.changes.count)
+    mil_fixed_text fixed = mil_apply_fixes(request->arena, document->program,
+                                           &document->result->options, MIL_FIX_SAFE);
+    if (!fixed.changes.count)
         return;
     mil_json_object(request->result, NULL);
     mil_json_string(request->result, "title", "Apply all safe fixes");
     mil_json_string(request->result, "kind", "source.fixAll");
     mil_reply_begin_edits(request, "edit");
-    for (size_t i = 0; i < mending.changes.count; i++) {
-        mil_change change = mending.changes.items[i];
+    for (size_t i = 0; i < fixed.changes.count; i++) {
+        mil_change change = fixed.changes.items[i];
         mil_reply_edit(request, NULL, change.before,
-                       (mil_text){mending.text.data + change.after.start,
+                       (mil_text){fixed.text.data + change.after.start,
                                   change.after.end - change.after.start});
     }
     mil_reply_end_edits(request);

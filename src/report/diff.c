@@ -153,12 +153,12 @@ static void put_name(mil_buffer *out, const char *signs, const char *name) {
     mil_put(out, strchr(name, ' ') ? "\t\n" : "\n");
 }
 
-void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_mending *mending,
+void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
                   mil_style style) {
     const mil_source *source = &program->source;
-    differ d = {out, .before = {source->text, source->length}, .after = mending->text,
-                .style = style, .has_mark = source->encoding == MIL_UTF8_BOM};
-    mil_changes lines = changed_lines(&d, &mending->changes);
+    differ d = {out, .before = {source->text, source->length}, .after = fixed->text, .style = style,
+                .has_mark = source->encoding == MIL_UTF8_BOM};
+    mil_changes lines = changed_lines(&d, &fixed->changes);
     if (!lines.count)
         return;
     put_name(out, "--- ", program->file ? program->file : program->path);

@@ -1,9 +1,9 @@
 // The unified diff of a mended program, as `patch -p0` takes it.
 #pragma once
 
-#include "driver/mend/mend.h"
+#include "mend/rounds.h"
 #include "report/format.h"
 
 // Writes nothing if nothing changed.
-void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_mending *mending,
+void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
                   mil_style style);

@@ -68,23 +68,23 @@ static void put_assumptions(const summary *s) {
     }
 }
 
-void mil_put_fix_summary(mil_buffer *out, const mil_program *program, const mil_mending *mending,
+void mil_put_fix_summary(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
                          bool is_written) {
     summary s = {out, program};
-    if (mending->applied.count) {
-        mil_applied_fix *sorted = MIL_COPY(out->arena, mending->applied, 0);
-        qsort(sorted, mending->applied.count, sizeof *sorted, compare_fixes);
+    if (fixed->applied.count) {
+        mil_applied_fix *sorted = MIL_COPY(out->arena, fixed->applied, 0);
+        qsort(sorted, fixed->applied.count, sizeof *sorted, compare_fixes);
         s.fixes = sorted;
-        s.end = sorted + mending->applied.count;
+        s.end = sorted + fixed->applied.count;
         put_counts(&s, is_written);
         put_assumptions(&s);
     }
-    if (mending->gave_up) {
+    if (fixed->gave_up) {
         start_line(&s);
-        mil_putf(out, ": stopped after %zu checks; more may be fixable\n", mending->checks);
-    } else if (mending->rejected) {
+        mil_putf(out, ": stopped after %zu checks; more may be fixable\n", fixed->checks);
+    } else if (fixed->rejected) {
         start_line(&s);
-        mil_putf(out, ": left out %zu fix%s that would bring another error\n", mending->rejected,
-                 mending->rejected == 1 ? "" : "es");
+        mil_putf(out, ": left out %zu fix%s that would bring another error\n", fixed->rejected,
+                 fixed->rejected == 1 ? "" : "es");
     }
 }

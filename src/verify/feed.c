@@ -1,10 +1,12 @@
 #include "verify/feed.h"
 
+#include "check/target/flow.h"
 #include "eval/difference.h"
 #include "eval/widening.h"
 #include "runtime/choice.h"
 #include "runtime/features.h"
 #include "runtime/values.h"
+#include "verify/counterparts.h"
 #include "verify/seeding.h"
 
 mil_eval_port *mil_eval_port_named(const mil_host_ports *ports, const char *name) {
@@ -113,9 +115,8 @@ void mil_feed_shapes(mil_feed *feed, const mil_sides *sides, const mil_input_sha
 static void set_port(const mil_frame *frame, mil_eval_port *port, mil_datum *tensor,
                      bool is_given) {
     mil_evaluator *evaluator = frame->evaluator;
-    mil_dtype dtype = mil_dtype_in(frame, mil_passed_type(port->host.variable)->dtype);
     mil_type type = mil_input_type(port);
-    type.dtype = dtype;
+    mil_dtype dtype = type.dtype = is_given ? type.dtype : mil_dtype_in(frame, type.dtype);
     mil_datum *converted = mil_converted(evaluator, tensor, dtype);
     mil_datum_replace(&port->datum, mil_datum_hollow(evaluator->arena, &type));
     port->datum->elements = converted->elements;
@@ -131,21 +132,83 @@ static void set_port(const mil_frame *frame, mil_eval_port *port, mil_datum *ten
                          mil_eval_port_name(port), mil_dtype_name(dtype));
 }
 
-static void make_up(mil_eval_function *function, mil_eval_port *port, mil_seeding seeding,
-                    mil_buffer *description) {
+static mil_model_stage stage_of(const mil_eval_function *function) {
+    return (mil_model_stage){function->frame->evaluator->program, function->frame->function};
+}
+
+static mil_role role_in(mil_arena *arena, mil_model_stage stage, const char *name) {
+    mil_role role = mil_role_of(arena, stage.function, mil_input_named(stage.function, name));
+    const mil_model_feature *feature =
+        mil_input_feature(arena, stage.program, stage.function, name);
+    if (feature && feature->kind == MIL_HOLDS_IMAGE)
+        role.kind = MIL_ROLE_PIXELS;
+    return role;
+}
+
+static void make_up(const mil_feed *feed, mil_eval_function *function, mil_eval_port *port,
+                    mil_seeding seeding, mil_buffer *description) {
     mil_evaluator *evaluator = function->frame->evaluator;
     mil_type type = mil_input_type(port);
     seeding.name = mil_eval_port_name(port);
-    seeding.role = mil_role_of(evaluator->request, function->frame->function, port->host.variable);
-    const mil_model_feature *feature = mil_input_feature(evaluator->request, evaluator->program,
-                                                         function->frame->function, seeding.name);
-    if (feature && feature->kind == MIL_HOLDS_IMAGE)
-        seeding.role.kind = MIL_ROLE_PIXELS;
+    bool is_inherited = feed->original && mil_input_named(feed->original->function, seeding.name);
+    seeding.role = role_in(evaluator->request, is_inherited ? *feed->original : stage_of(function),
+                           seeding.name);
     mil_datum_replace(&port->datum, mil_datum_new(evaluator->arena, &type));
     mil_fill_seeded(&evaluator->simd, port->datum, &seeding);
     mil_putf(description, "%s`%s` as ", description->length ? ", " : "", seeding.name);
     mil_put_role(description, seeding.role, seeding.is_plain);
 }
+
+// States
+
+static bool has_state(const mil_function *function, const char *name) {
+    for (uint32_t i = 0; i < function->input_count; i++)
+        if (mil_is_state(&function->inputs[i]) &&
+            (!name || strcmp(function->inputs[i].name->text, name) == 0))
+            return true;
+    return false;
+}
+
+// The stage that has a state of that name or, for NULL, any. Its function is NULL if none has.
+static mil_model_stage holder_of_state(const mil_feed *feed, const mil_sides *sides,
+                                       const char *name) {
+    if (feed->original && has_state(feed->original->function, name))
+        return *feed->original;
+    for (mil_side side = 0; side < MIL_SIDE_COUNT && sides->of[side]; side++)
+        if (has_state(sides->of[side]->frame->function, name))
+            return stage_of(sides->of[side]);
+    return (mil_model_stage){0};
+}
+
+bool mil_feed_has_states(const mil_feed *feed, const mil_sides *sides) {
+    return holder_of_state(feed, sides, NULL).function;
+}
+
+// Does for an ordinary input what a state does by itself.
+static void carry_state(mil_eval_function *function, mil_eval_port *port, mil_model_stage holder,
+                        size_t step) {
+    mil_evaluator *evaluator = function->frame->evaluator;
+    mil_type type = mil_input_type(port);
+    if (!step) {
+        mil_datum_replace(&port->datum, mil_datum_new(evaluator->arena, &type));
+        memset(port->datum->elements, 0, mil_datum_bytes(port->datum));
+        return;
+    }
+    mil_host_ports held =
+        mil_outputs_and_states(evaluator->request, holder.program, holder.function);
+    mil_port_index originals = mil_index_ports(evaluator->request, &held);
+    mil_port_index outputs = mil_index_ports(evaluator->request, &function->outputs);
+    mil_host_ports parts = mil_counterparts(&outputs, mil_eval_port_name(port), &originals);
+    const mil_datum *latest = parts.count ? mil_join_parts(evaluator, &parts, &type) : NULL;
+    if (!latest || !mil_same_but_for_ones(&latest->type, &type))
+        return;
+    type.dtype = mil_dtype_in(function->frame, type.dtype);
+    mil_datum *copy = mil_datum_new(evaluator->arena, &type);
+    mil_copy_run(&evaluator->simd, mil_numbers_in(copy), mil_numbers_in(latest));
+    mil_datum_replace(&port->datum, copy);
+}
+
+// Steps
 
 // The other sides take the target's inputs, so that all start from the same rounded numbers.
 static void feed_port(const mil_feed *feed, const mil_sides *sides, mil_side side,
@@ -154,12 +217,16 @@ static void feed_port(const mil_feed *feed, const mil_sides *sides, mil_side sid
     const char *name = mil_eval_port_name(port);
     const mil_fed_tensor *given = tensor_named(feed, name);
     const mil_eval_port *first = mil_eval_port_named(&sides->of[MIL_SIDE_TARGET]->inputs, name);
-    if (mil_port_is_state(port) && (seeding.step || !given))
+    mil_model_stage holder = holder_of_state(feed, sides, name);
+    if (holder.function && (seeding.step || !given)) {
+        if (!mil_port_is_state(port))
+            carry_state(sides->of[side], port, holder, seeding.step);
         return;
+    }
     if (given && given->of[side])
-        set_port(frame, port, given->of[side], !given->of[MIL_SIDE_WIDENED]);
+        set_port(frame, port, given->of[side], !given->is_computed);
     else if (side == MIL_SIDE_TARGET)
-        make_up(sides->of[side], port, seeding, description);
+        make_up(feed, sides->of[side], port, seeding, description);
     else if (first || given)
         set_port(frame, port, first ? first->datum : given->of[MIL_SIDE_TARGET], false);
     else
@@ -180,7 +247,8 @@ const char *mil_feed_step(const mil_feed *feed, const mil_sides *sides, size_t s
 void mil_feed_outputs(mil_feed *feed, const mil_sides *sides) {
     for (size_t i = 0; i < sides->of[MIL_SIDE_TARGET]->outputs.count; i++) {
         mil_fed_tensor output = {
-            mil_eval_port_name(mil_eval_port_at(&sides->of[MIL_SIDE_TARGET]->outputs, i))};
+            mil_eval_port_name(mil_eval_port_at(&sides->of[MIL_SIDE_TARGET]->outputs, i)),
+            .is_computed = true};
         for (mil_side side = 0; side < MIL_SIDE_COUNT && sides->of[side]; side++) {
             mil_eval_port *port = mil_eval_port_named(&sides->of[side]->outputs, output.name);
             output.of[side] = port ? mil_datum_retain(port->datum) : NULL;

@@ -4,6 +4,7 @@
 #include <milgate/verify.h>
 
 #include "eval/function.h"
+#include "runtime/pipeline.h"
 
 // The runs that a verification makes of one function.
 typedef enum { MIL_SIDE_TARGET, MIL_SIDE_WIDENED, MIL_SIDE_OTHER, MIL_SIDE_COUNT } mil_side;
@@ -16,14 +17,23 @@ typedef struct {
 typedef struct {
     const char *name;
     mil_datum *of[MIL_SIDE_COUNT]; // NULL where a side has no value of its own, and takes the first
+    bool is_computed;              // by an earlier stage
 } mil_fed_tensor;
 
 // Start with `mil_feed feed = {arena, request}`.
 typedef struct {
     mil_arena *arena;
     const mil_verify_request *request;
+    // Where a revision runs alone, the stage that it was made from; or NULL. It gets that one's
+    // inputs.
+    const mil_model_stage *original;
     MIL_VECTOR(mil_fed_tensor) tensors; // a later one hides an earlier of its name
 } mil_feed;
+
+// Whether a side, or the original, has any. Where one has a state, and another has an ordinary
+// input of that name, the input starts as zeros, and then takes the output that stands for the
+// state.
+bool mil_feed_has_states(const mil_feed *feed, const mil_sides *sides);
 
 // These fail through the evaluator of the side concerned.
 

@@ -10,6 +10,10 @@
 void mil_judge_outputs(mil_verification *verification, const mil_verify_request *request,
                        const mil_sides *sides, const mil_lockstep *lockstep, mil_verified_run *run);
 
-// NULL if the function has an output or a state to hold against the array; else what is wrong.
+// A label is no quantity. The probabilities that chose it are judged.
+bool mil_is_label(const mil_variable *output);
+
+// NULL if the function has an output or a state, or their counterparts, to hold against the array;
+// else what is wrong.
 const char *mil_check_expected(mil_arena *arena, const mil_program *program,
                                const mil_function *function, const mil_array *expected);

@@ -5,6 +5,9 @@
 
 #include "driver/result.h"
 
+#define MIL_DEFAULT_TOLERANCE 0.02
+enum { MIL_DEFAULT_STEPS = 4 };
+
 // One function of one stage, at one shape.
 typedef struct {
     const mil_function *function;
@@ -44,6 +47,7 @@ struct mil_verification {
     const char *other_path; // or NULL
     MIL_VECTOR(mil_verified_stage) stages;
     MIL_VECTOR(mil_verified_output) outputs;
+    mil_symbols names; // of those outputs
     size_t run_count;
     mil_strings omissions; // what was not verified, a sentence each
 };

@@ -10,8 +10,7 @@
 #include "verify/judge.h"
 #include "verify/wording.h"
 
-enum { DEFAULT_STEPS = 4, DEFAULT_BUDGET_SECONDS = 120 };
-static const double DEFAULT_TOLERANCE = 0.02;
+enum { DEFAULT_BUDGET_SECONDS = 120 };
 
 typedef struct {
     mil_lockstep lockstep;
@@ -160,20 +159,13 @@ static function_runner *runner_of(verifying *job, stage_runner *stage, const mil
     return runner;
 }
 
-static bool has_states(const mil_eval_function *function) {
-    for (size_t i = 0; i < function->inputs.count; i++)
-        if (mil_port_is_state(mil_eval_port_at(&function->inputs, i)))
-            return true;
-    return false;
-}
-
 // Outputs are expected of the last step alone. The steps end at the first that fails.
 static void take_steps(void *context) {
     attempt *at = context;
     verifying *job = at->job;
     const mil_sides *sides = &at->runner->sides;
     mil_eval_function *other = sides->of[MIL_SIDE_OTHER];
-    bool is_stateful = has_states(sides->of[MIL_SIDE_TARGET]);
+    bool is_stateful = mil_feed_has_states(&job->feed, sides);
     mil_verify_progress *progress = &job->progress;
     progress->step_count = is_stateful ? job->request.steps : 1;
     mil_feed_shapes(&job->feed, sides, at->shapes);
@@ -260,8 +252,8 @@ static void find_partings(const attempt *at, mil_verified_stage *stage) {
     for (size_t i = 0; i < at->run.output_count; i++) {
         const mil_verified_output *output = &verification->outputs.items[at->run.first_output + i];
         const mil_eval_port *port = mil_eval_port_named(&lockstep->target->outputs, output->name);
-        has_failed[port->host.variable->index] |=
-            !output->is_ok && output->reference == MIL_VERSUS_WIDENED;
+        if (!output->is_ok && output->reference == MIL_VERSUS_WIDENED)
+            has_failed[port->host.variable->index] = true;
     }
     mil_partings partings =
         mil_find_partings(at->job->scratch, lockstep, has_failed, verification->tolerance);
@@ -383,6 +375,7 @@ static void run_cases(verifying *job) {
 static void verify(void *context) {
     verifying *job = context;
     mil_verification *verification = job->verification;
+    verification->names.arena = verification->arena;
     job->feed = (mil_feed){job->arena = mil_arena_child(verification->arena), &job->request};
     renew_scratch(job);
     mil_stage_list stages = stages_of(job, job->program, job->request.function);
@@ -421,11 +414,11 @@ static void report_failure(void *context) {
 static mil_verify_request with_defaults(const mil_verify_request *given) {
     mil_verify_request request = given ? *given : (mil_verify_request){0};
     if (request.tolerance == 0)
-        request.tolerance = DEFAULT_TOLERANCE;
+        request.tolerance = MIL_DEFAULT_TOLERANCE;
     if (request.budget == 0)
         request.budget = DEFAULT_BUDGET_SECONDS;
     if (!request.steps)
-        request.steps = request.expected_count ? 1 : DEFAULT_STEPS;
+        request.steps = request.expected_count ? 1 : MIL_DEFAULT_STEPS;
     return request;
 }
 

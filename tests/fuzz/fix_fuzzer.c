@@ -1,7 +1,7 @@
 // Text through every fix and rewrite.
 // seeds: *.mil
-#include "driver/mend/revision.h"
 #include "fuzzer.h"
+#include "mend/revision.h"
 #include "report/diff.h"
 
 typedef struct {
@@ -12,12 +12,12 @@ typedef struct {
 static void mend_twice(void *context) {
     const trial *t = context;
     mil_options options = {.no_weights = true};
-    mil_mending once = mil_mend(t->arena, t->program, &options, MIL_FIX_UNSAFE);
+    mil_fixed_text once = mil_apply_fixes(t->arena, t->program, &options, MIL_FIX_UNSAFE);
     mil_put_diff(&(mil_buffer){.arena = t->arena}, t->program, &once, (mil_style){0});
     if (!once.changes.count || once.gave_up)
         return;
     mil_program *mended = mil_program_with_text(t->program, once.text, 0);
-    REQUIRE(!mil_mend(t->arena, mended, &options, MIL_FIX_UNSAFE).changes.count);
+    REQUIRE(!mil_apply_fixes(t->arena, mended, &options, MIL_FIX_UNSAFE).changes.count);
     mil_program_free(mended);
 }
 

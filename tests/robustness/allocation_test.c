@@ -7,7 +7,7 @@
 #include <milgate/plan.h>
 #include <unistd.h>
 
-#include "driver/mend/mend.h"
+#include "mend/rounds.h"
 
 enum { TEXTS = 6 };
 
@@ -100,7 +100,7 @@ typedef struct {
 static void mend(void *context) {
     mending *job = context;
     mil_options options = {.no_weights = true};
-    job->text = mil_mend(job->arena, job->program, &options, MIL_FIX_UNSAFE).text;
+    job->text = mil_apply_fixes(job->arena, job->program, &options, MIL_FIX_UNSAFE).text;
 }
 
 static void fixing(void **state) {

@@ -1,5 +1,5 @@
 // Mending takes as many checks for many findings as for few, whatever their kind.
-#include "driver/mend/mend.h"
+#include "mend/rounds.h"
 
 #include "base/limits.h"
 #include "support/support.h"
@@ -75,17 +75,18 @@ static const char *repeated(mil_arena *arena, const char *statements, size_t cou
     return mil_buffer_string(&out);
 }
 
-static mil_mending mend_text(mil_arena *arena, const char *text, mil_fix_safety allowed) {
+static mil_fixed_text mend_text(mil_arena *arena, const char *text, mil_fix_safety allowed) {
     mil_program *program = parse_text(text);
-    mil_mending mending = mil_mend(arena, program, &(mil_options){.no_weights = true}, allowed);
-    mending.text.data = mil_arena_string(arena, mending.text.data, mending.text.length);
+    mil_fixed_text fixed =
+        mil_apply_fixes(arena, program, &(mil_options){.no_weights = true}, allowed);
+    fixed.text.data = mil_arena_string(arena, fixed.text.data, fixed.text.length);
     mil_program_free(program);
-    return mending;
+    return fixed;
 }
 
 static size_t checks_to_mend(mil_arena *parent, const fault *f, size_t count, layout form) {
     mil_arena *arena = mil_arena_child(parent);
-    mil_mending once = mend_text(arena, repeated(arena, f->statements, count, form), f->allowed);
+    mil_fixed_text once = mend_text(arena, repeated(arena, f->statements, count, form), f->allowed);
     if (once.applied.count != count * f->fixed || once.rejected != count * f->rejected)
         fail_msg("%s, %zu times in layout %d: %zu fixed, %zu rejected", f->name, count, form,
                  once.applied.count, once.rejected);
@@ -120,10 +121,10 @@ static void a_chain_of_wrong_types_is_fixed_at_once(void **state) {
         WIDE " a# = abs(x = v@); " PAIR " b# = abs(x = a#); fp32 v# = abs(x = b#);",
     };
     for (size_t i = 0; i < MIL_COUNT(wrong); i++) {
-        mil_mending mending =
+        mil_fixed_text fixed =
             mend_text(*state, repeated(*state, wrong[i], MANY, ON_LINES), MIL_FIX_UNSAFE);
-        assert_true(strcmp(mending.text.data, repeated(*state, right, MANY, ON_LINES)) == 0);
-        assert_int_equal(mending.checks, 2);
+        assert_true(strcmp(fixed.text.data, repeated(*state, right, MANY, ON_LINES)) == 0);
+        assert_int_equal(fixed.checks, 2);
     }
 }
 
@@ -137,9 +138,9 @@ static void a_misspelt_name_is_fixed_at_every_use_at_once(void **state) {
         mil_put(&text, "} -> (y0); }");
         texts[i] = mil_buffer_string(&text);
     }
-    mil_mending mending = mend_text(*state, texts[0], MIL_FIX_UNSAFE);
-    assert_true(strcmp(mending.text.data, texts[1]) == 0);
-    assert_int_equal(mending.checks, 2);
+    mil_fixed_text fixed = mend_text(*state, texts[0], MIL_FIX_UNSAFE);
+    assert_true(strcmp(fixed.text.data, texts[1]) == 0);
+    assert_int_equal(fixed.checks, 2);
 }
 
 // Only the last fix of the statement shows that its type is wrong, so no one of them is to blame.
@@ -150,10 +151,10 @@ static void suspects_that_cannot_be_told_apart_are_halved(void **state) {
     for (size_t i = 0; i < MANY; i++)
         mil_put(&text, ", 1");
     mil_put(&text, ")); } -> (y); }");
-    mil_mending mending = mend_text(*state, mil_buffer_string(&text), MIL_FIX_SAFE);
-    assert_int_equal(mending.applied.count, MANY - 1);
-    assert_int_equal(mending.rejected, 1);
-    assert_in_range(mending.checks, 1, 4 * MOST_CHECKS);
+    mil_fixed_text fixed = mend_text(*state, mil_buffer_string(&text), MIL_FIX_SAFE);
+    assert_int_equal(fixed.applied.count, MANY - 1);
+    assert_int_equal(fixed.rejected, 1);
+    assert_in_range(fixed.checks, 1, 4 * MOST_CHECKS);
 }
 
 int main(void) {

@@ -72,9 +72,12 @@ static void remember_shape_fault(selector *s, const mil_obstacle *obstacle, size
 }
 
 static mil_reporting reporting_of(const selector *s, const mil_target_rule *rule) {
-    if (rule->reporting == MIL_REPORT_FIRST_ON_COREML)
-        return s->target.is_direct ? MIL_REPORT_EACH : MIL_REPORT_COUNTED;
-    return rule->reporting;
+    bool is_counted = rule->reporting == MIL_REPORT_COUNTED ||
+                      (rule->reporting == MIL_REPORT_FIRST_ON_COREML && !s->target.is_direct);
+    if (is_counted && !s->selection->counts_none)
+        return MIL_REPORT_COUNTED;
+    return is_counted || rule->reporting == MIL_REPORT_FIRST_ON_COREML ? MIL_REPORT_EACH
+                                                                       : rule->reporting;
 }
 
 static mil_selected *first_finding_of(const selector *s, const mil_obstacle *obstacle) {

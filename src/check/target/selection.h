@@ -10,12 +10,13 @@ typedef struct {
     size_t more_ops; // the rest, where they are counted
 } mil_selected;
 
-// For one function, or for the program. Set the first three members.
+// For one function, or for the program. Set the members before the gap.
 typedef struct {
     mil_arena *arena;
     // Says whether the user has silenced a finding. Its message is the obstacle's bare fact.
     bool (*silences)(void *context, const mil_diagnostic *candidate);
     void *context;
+    bool counts_none; // obstacles that would be counted get a finding each, and so a fix each
 
     MIL_VECTOR(mil_selected) findings;
     bool has_error;

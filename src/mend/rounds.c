@@ -1,10 +1,10 @@
-#include "driver/mend/mend.h"
+#include "mend/rounds.h"
 
-#include "driver/mend/blame.h"
-#include "driver/mend/dead_code.h"
-#include "driver/mend/regression.h"
-#include "driver/mend/revision.h"
 #include "fix/cascade.h"
+#include "mend/blame.h"
+#include "mend/dead_code.h"
+#include "mend/regression.h"
+#include "mend/revision.h"
 
 enum {
     MAX_FOLLOW_UPS = 8,    // a fix may call for another: a corrected op, for a missing argument
@@ -28,7 +28,7 @@ typedef struct {
     mil_fix_safety allowed;
     version current, trial;
     mil_changes trial_changes; // from the current text
-    mil_mending out;
+    mil_fixed_text out;
 } mender;
 
 typedef struct {
@@ -263,11 +263,11 @@ static void mend(void *context) {
     }
 }
 
-mil_mending mil_mend(mil_arena *arena, const mil_program *program, const mil_options *options,
-                     mil_fix_safety allowed) {
+mil_fixed_text mil_apply_fixes(mil_arena *arena, const mil_program *program,
+                               const mil_options *options, mil_fix_safety allowed) {
     mender m = {arena, .original = program, .options = *options, .allowed = allowed,
                 .out.text = {program->source.text, program->source.length}};
-    m.options.with_fixes = true;
+    m.options.with_fixes = m.options.lists_each_op = true;
     bool has_finished = mil_arena_run(arena, mend, &m);
     discard(&m.trial);
     discard(&m.current);

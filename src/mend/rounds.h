@@ -23,8 +23,8 @@ typedef struct {
     size_t checks;   // of the whole text; they are nearly all of the work
     bool is_ok;      // the text passes the check
     bool gave_up;    // the checks ran out, so mending again may do more
-} mil_mending;
+} mil_fixed_text;
 
 // The result lives in the arena, and may borrow the program's text. A package stays as it is.
-mil_mending mil_mend(mil_arena *arena, const mil_program *program, const mil_options *options,
-                     mil_fix_safety allowed);
+mil_fixed_text mil_apply_fixes(mil_arena *arena, const mil_program *program,
+                               const mil_options *options, mil_fix_safety allowed);

@@ -1,4 +1,4 @@
-#include "driver/mend/blame.h"
+#include "mend/blame.h"
 
 #include <stdlib.h>
 

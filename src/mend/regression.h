@@ -1,7 +1,7 @@
 // Judges a set of fixes by comparing the checks before and after them.
 #pragma once
 
-#include "driver/mend/selection.h"
+#include "mend/selection.h"
 
 typedef struct {
     const mil_result *before, *after; // each with all of its findings

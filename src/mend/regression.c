@@ -1,4 +1,4 @@
-#include "driver/mend/regression.h"
+#include "mend/regression.h"
 
 #include <stdlib.h>
 
@@ -87,10 +87,15 @@ static bool was_hidden(const mil_comparison *c, const mil_rule *rule, uint32_t o
            (op->broken || function->broken || op->opset == MIL_OPSET_INVALID);
 }
 
+// A bound on the plan is about the whole function, wherever its finding points.
+static bool is_about_bound(const mil_rule *rule) {
+    return rule == &mil_rule_min_share.rule || rule == &mil_rule_max_crossings.rule;
+}
+
 static bool is_regression(const earlier_findings *earlier, const mil_diagnostic *finding) {
     const mil_comparison *c = earlier->comparison;
     mil_span origin = mil_origin_of(c->changes, finding->span.start);
-    if (had(earlier, finding, "", origin))
+    if (is_about_bound(finding->rule) || had(earlier, finding, "", origin))
         return false;
     if (had(earlier, finding, finding->message, origin) ||
         mil_rule_in_family(finding->rule, "input/"))

@@ -1,4 +1,4 @@
-#include "driver/mend/dead_code.h"
+#include "mend/dead_code.h"
 
 #include "driver/directive.h"
 #include "lexer/lexer.h"

@@ -1,4 +1,4 @@
-#include "driver/mend/selection.h"
+#include "mend/selection.h"
 
 // What is claimed of an offset. A replacement claims the offset after its span too, since the order
 // of two that meet would be a guess. Insertions can share one, in the order of their findings.

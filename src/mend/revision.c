@@ -1,4 +1,4 @@
-#include "driver/mend/revision.h"
+#include "mend/revision.h"
 
 #include "file/encoding.h"
 #include "model/text.h"

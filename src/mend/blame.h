@@ -2,7 +2,7 @@
 // the checks that it takes to isolate the causes do not grow with their number.
 #pragma once
 
-#include "driver/mend/selection.h"
+#include "mend/selection.h"
 
 typedef MIL_VECTOR(uint32_t) mil_offsets;
 
