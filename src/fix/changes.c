@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lexer/lexer.h"
+
 static int compare_edits(const void *left, const void *right) {
     const mil_edit *a = *(const mil_edit *const *)left, *b = *(const mil_edit *const *)right;
     if (a->span.start != b->span.start)
@@ -84,4 +86,14 @@ mil_span mil_origin_of(const mil_changes *changes, uint32_t offset) {
         return last->before;
     uint32_t origin = last->before.end + (offset - last->after.end);
     return (mil_span){origin, origin};
+}
+
+mil_span mil_span_to_delete(const mil_source *source, mil_span statement) {
+    uint32_t start = statement.start, end = statement.end;
+    while (end < source->length && (source->text[end] == ' ' || source->text[end] == '\t'))
+        end++;
+    uint32_t feed = end + (end < source->length && source->text[end] == '\r');
+    if (feed < source->length && source->text[feed] == '\n' && mil_starts_line(source, start))
+        return (mil_span){start - (uint32_t)mil_indent_at(source, start).length, feed + 1};
+    return (mil_span){start, end};
 }

@@ -12,6 +12,9 @@ typedef struct {
 typedef MIL_VECTOR(mil_change) mil_changes;
 typedef MIL_VECTOR(mil_edit) mil_edits;
 
+// A statement with the blanks after it, and with its line if it is alone there.
+mil_span mil_span_to_delete(const mil_source *source, mil_span statement);
+
 // Into the order of the text. Insertions at one place keep their order.
 void mil_sort_edits(mil_arena *arena, mil_edits *edits);
 // Writes the edited text to an empty buffer. The edits are sorted, and do not overlap.

@@ -5,7 +5,7 @@
 
 typedef enum {
     MIL_CHANGE_INSERT,     // `op`
-    MIL_CHANGE_ERASE,      // `op`; `heir` has taken over its result and attributes, or is NULL
+    MIL_CHANGE_ERASE,      // `op`
     MIL_CHANGE_REDIRECT,   // `use` read `variable`
     MIL_CHANGE_RETYPE,     // the input `variable` had `type`
     MIL_CHANGE_ADD_OUTPUT, // `use`
@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     mil_graph_change_kind kind;
-    const mil_op *op, *heir;
+    const mil_op *op;
     const mil_operand_use *use;
     const mil_variable *variable;
     const mil_type *type;

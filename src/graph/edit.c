@@ -41,6 +41,14 @@ const mil_graph_changes *mil_graph_last_changes(const mil_graph *graph) {
     return &graph->changes;
 }
 
+bool mil_op_is_new(const mil_graph *graph, const mil_op *op) {
+    return graph->edit && mil_node_of(op)->edit == graph->edit;
+}
+
+bool mil_op_is_erased(const mil_op *op) {
+    return mil_node_of(op)->is_erased;
+}
+
 static void point_at(mil_graph *graph, const mil_operand_use *use, const mil_variable *variable) {
     mil_operand_use *own = (mil_operand_use *)use;
     mil_unlink_use(graph, own);

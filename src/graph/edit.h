@@ -13,6 +13,9 @@ const char *mil_graph_take_refusal(mil_graph *graph);
 
 // Of the last edit, in the order made.
 const mil_graph_changes *mil_graph_last_changes(const mil_graph *graph);
+// Whether that edit, or the one at hand, inserted the op.
+bool mil_op_is_new(const mil_graph *graph, const mil_op *op);
+bool mil_op_is_erased(const mil_op *op);
 void mil_graph_undo(mil_graph *graph);
 
 // Each of these is refused unless the new value's type agrees with the old one's.

@@ -236,8 +236,6 @@ void mil_replace_op(mil_graph *graph, const mil_op *op, mil_operand value) {
     mil_node *heir = mil_node_of(result->op);
     mil_graph_replace_uses(graph, op->results, result);
     mil_graph_erase(graph, op);
-    if (graph->is_editing)
-        MIL_LAST(graph->changes).heir = &heir->op;
 
     uint32_t index = result->index;
     *result = op->results[0];

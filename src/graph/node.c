@@ -59,6 +59,7 @@ void mil_link_node(mil_graph *graph, mil_node *node) {
     mil_node **from_behind = node->next ? &node->next->previous : &node->list->last;
     node->previous = *from_behind;
     *from_behind = node;
+    node->is_erased = false;
     *(node->previous ? &node->previous->next : &node->list->first) = node;
     for_each_use(graph, node, mil_link_use);
 }
@@ -66,6 +67,7 @@ void mil_link_node(mil_graph *graph, mil_node *node) {
 void mil_unlink_node(mil_graph *graph, mil_node *node) {
     *(node->next ? &node->next->previous : &node->list->last) = node->previous;
     *(node->previous ? &node->previous->next : &node->list->first) = node->next;
+    node->is_erased = true;
     for_each_use(graph, node, mil_unlink_use);
 }
 

@@ -23,7 +23,8 @@ struct mil_node {
     mil_operand_use *uses; // one for each operand that is a variable
     const mil_op *origin;
     uint32_t use_count;
-    uint32_t edit;    // the one that inserted it
+    uint32_t edit; // the one that inserted it
+    bool is_erased;
     bool is_labelled; // its last attribute is a `name` that follows its first result's
 };
 

@@ -30,7 +30,8 @@ typedef struct {
 } mil_rewrite_offer;
 
 // For a rule's obstacle at a kind of op, or at MIL_OP_UNKNOWN for the interface. NULL if there is
-// none in ops that the target takes.
+// none in ops that the target takes. Where it makes no offer, the functions below go on to the
+// other rewrites of that obstacle.
 const mil_rewrite *mil_rewrite_for(const mil_rule *rule, mil_op_kind kind,
                                    const mil_target *target);
 

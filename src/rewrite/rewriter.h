@@ -43,18 +43,25 @@ typedef struct {
 
 typedef void mil_rewrite_function(mil_rewriter *r);
 
-enum { MIL_MOST_OPS_OF_REWRITE = 3 };
+enum { MIL_MOST_OPS_OF_REWRITE = 8 };
+#define MIL_ANY_OP MIL_OP_COUNT
 
 struct mil_rewrite {
     const mil_target_rule *rule;
     mil_rewrite_function *function;
     mil_op_kind ops[MIL_MOST_OPS_OF_REWRITE]; // that it replaces; none if it changes the interface
     mil_op_kind needs;                        // an op that it makes and some chips lack
+    // It is also given an op that is invalid, has several results or none, or yields fp32 or int32.
+    // `call` and `result` are then not set.
+    bool checks_op_itself;
 };
 
 // Makes `r->call` that of an op, such as one that feeds the site's. False if it is invalid, or
 // lacks an argument that decides its meaning.
 bool mil_bind_op(mil_rewriter *r, const mil_op *op);
+// For a rewrite that follows uses, or reads weights: it returns at once if this is false, and is
+// called again with a graph.
+bool mil_has_graph(mil_rewriter *r);
 // Whether to go on and build.
 bool mil_offer(mil_rewriter *r, const char *summary, const char *assumption);
 

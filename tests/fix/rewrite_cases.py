@@ -1,112 +1,18 @@
-"""Random uses of each op that has a rewrite, with their exact results.
-
-A maker takes a generator and `draw`, which gives an fp16 array of one kind for a shape.
-"""
-
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import cycle, islice
+"""Random uses of each op that has an equivalent, with their exact results."""
 
 import numpy as np
-
-DTYPES = {"float16": "fp16", "float32": "fp32", "int32": "int32", "int64": "int32", "bool": "bool"}
-LARGEST, LEAST_NORMAL = 65504, 2.0**-14
-EVERY_FP16 = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
-EVERY_FP16 = EVERY_FP16[np.isfinite(EVERY_FP16)].reshape(1, 1, -1, 256)
-
-
-def tensor(shape, dtype="fp16"):
-    return f"tensor<{dtype}, {[int(size) for size in shape]}>"
-
-
-def literal(value):
-    if isinstance(value, str):
-        return f'string("{value}")'
-    array = np.asarray(value)
-    return f"{tensor(array.shape, DTYPES[array.dtype.name])}({str(array.tolist()).lower()})"
-
-
-@dataclass
-class Case:
-    op: str
-    inputs: dict
-    exact: np.ndarray
-    constants: dict = field(default_factory=dict)
-    # Calls, with `{}` for their operand, that come between the op and its input or its output.
-    first: str = ""
-    last: str = ""
-    is_bitwise: bool = False  # the rewrite must give the very bits that the op gave
-    # Should the rewrite be unsafe: where what it assumes is true, and the error that it owns to.
-    assumed: np.ndarray | None = None
-    slack: np.ndarray | float = 0
-
-    def ports(self, tag=""):
-        return [f"{type_of(array)} {name}{tag}" for name, array in self.inputs.items()]
-
-    def statements(self, tag=""):
-        result = tensor(self.exact.shape, "bool" if self.exact.dtype == bool else "fp16")
-        lines, operands = [], {name: name + tag for name in self.inputs}
-        if self.first:
-            lines.append(f"{result} first{tag} = {self.first.format(operands['x'])};")
-            operands["x"] = f"first{tag}"
-        for index, (name, value) in enumerate(self.constants.items()):
-            operands[name] = text = literal(value)
-            if index % 2 == 0:
-                lines.append(f"{text[: text.index('(')]} c_{name}{tag} = const()[val = {text}];")
-                operands[name] = f"c_{name}{tag}"
-        call = f"{self.op}({', '.join(f'{name} = {text}' for name, text in operands.items())})"
-        if self.last:
-            lines.append(f"{result} last{tag} = {call};")
-            call = self.last.format(f"last{tag}")
-        return [*lines, f"{result} out{tag} = {call};"]
-
-
-def type_of(array):
-    return tensor(array.shape, DTYPES[array.dtype.name])
-
-
-def wide(array):
-    return np.asarray(array, np.float64)
-
-
-def values(rng, shape, low=-4.0, high=4.0):
-    return rng.uniform(low, high, shape).astype(np.float16)
-
-
-def magnitudes(low, high):
-    def draw(rng, shape):
-        sizes = np.minimum(np.exp2(rng.uniform(low, high, shape)), LARGEST)
-        return (sizes * rng.choice([-1, 1], shape)).astype(np.float16)
-
-    return draw
-
-
-def cancelling(rng, shape):
-    """Large numbers and their opposites, with a few small ones among them."""
-    large = rng.choice([40000, -40000, 300, -300, 0], shape)
-    return np.where(rng.random(shape) < 0.2, values(rng, shape, -1e-3, 1e-3), large.astype("f2"))
-
-
-KINDS = {
-    "ordinary": values,
-    "positive": lambda rng, shape: values(rng, shape, 0, 0.25),
-    "near one": lambda rng, shape: values(rng, shape, 0.8, 1.2),
-    "spread": lambda rng, shape: values(rng, shape, -30, 5),
-    "equal": lambda rng, shape: np.full(shape, rng.choice([0, -20, 100]), np.float16),
-    "subnormal": magnitudes(-24, -14),
-    "tiny": magnitudes(-14, -7),
-    "huge": magnitudes(12, 17),
-    "mixed": magnitudes(-25, 17),
-    "cancelling": cancelling,
-}
-
-
-def some_shape(rng, least=1, most=4):
-    return tuple(int(size) for size in rng.integers(1, 6, rng.integers(least, most + 1)))
-
-
-def some_axis(rng, shape):
-    return int(rng.integers(-len(shape), len(shape)))
+from fix.harness import (
+    EVERY_FP16,
+    LARGEST,
+    LEAST_NORMAL,
+    Case,
+    literal,
+    make_cases,
+    some_axis,
+    some_shape,
+    values,
+    wide,
+)
 
 
 def numbered(shape):
@@ -381,7 +287,7 @@ def shaped(make, *shape):
     return lambda rng, draw: make(rng, draw, shape)
 
 
-# By op: each maker, and the number of cases that it makes. They take the kinds in turn.
+# By op: each maker, and the number of cases that it makes.
 MAKERS = {
     "gather": {gather("gather", pick_slices): 20},
     "gather_along_axis": {gather("gather_along_axis", pick_elements): 20},
@@ -422,10 +328,4 @@ MAKERS = {
 
 
 def cases_of(op, seed=0):
-    rng = np.random.default_rng([seed, *op.encode()])
-    with np.errstate(all="ignore"):
-        return [
-            make(rng, partial(kind, rng))
-            for make, count in MAKERS[op].items()
-            for kind in islice(cycle(KINDS.values()), count)
-        ]
+    return make_cases(MAKERS[op], op, seed)

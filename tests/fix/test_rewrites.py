@@ -1,129 +1,49 @@
 """Every rewrite keeps the numbers, or says what it assumes; and its result passes the gate."""
 
-import os
 import re
 import struct
 from functools import partial
 
 import numpy as np
 import pytest
-from conftest import ROOT
-from fix.rewrite_cases import (
-    MAKERS,
+from fix.harness import (
+    ROUNDING,
+    SEEDS,
     Case,
-    cases_of,
+    fixable,
+    hold_to_exact,
+    is_as_near,
     literal,
-    log_softmax,
-    reduce_log_sum_exp,
+    mend,
+    program,
+    program_of,
+    results_of,
+    rows_of,
     tensor,
     values,
-    wide,
 )
+from fix.rewrite_cases import MAKERS, cases_of, log_softmax, reduce_log_sum_exp
 
-SEEDS = int(os.environ.get("MILGATE_REWRITE_SEEDS", "1"))
 ROW, PAIR = tensor((1, 32)), tensor((2,))
 # h15 takes `logical_and`, and a `slice_update` under one release.
 FLAGS = {"logical_and": ("--target", "m1")}
 DEFAULT_FLAGS = ("--target", "m3", "--os", "26")
-# What a few roundings to fp16 come to: a share of the result, or steps between subnormals.
-ROUNDING, SUBNORMAL_STEP, OVERFLOW = 2.0**-8, 2.0**-24, 65520
 # The only ops that may have an unsafe rewrite.
 SOMETIMES_UNSAFE = {"cumsum", "reduce_prod", "scaled_dot_product_attention", "softplus_parametric"}
 ALWAYS_UNSAFE = {"matmul", "linear", "mul", "cast"}
 
 
-def program(*functions):
-    return "program(1.3)\n{\n" + "".join(functions) + "}\n"
-
-
-def program_of(*cases):
-    """One function, in which the names of each case end in its number."""
-    ports = ", ".join(port for i, case in enumerate(cases) for port in case.ports(str(i)))
-    lines = "\n".join(line for i, case in enumerate(cases) for line in case.statements(str(i)))
-    outputs = ", ".join(f"out{i}" for i in range(len(cases)))
-    return program(f"func main<ios18>({ports}) {{\n{lines}\n}} -> ({outputs});\n")
-
-
-@pytest.fixture
-def evaluate(optimised, tmp_path):
-    def evaluate(text, inputs, *outputs, function="main"):
-        (tmp_path / "k.mil").write_text(text)
-        for name, array in inputs.items():
-            np.save(tmp_path / f"{name}.npy", array.copy())
-        ports = [f"--input={name}={name}.npy" for name in inputs]
-        flags = ["--device=cpu", f"--function={function}", "--output=results"]
-        done = optimised("run", "k.mil", *flags, *ports, cwd=tmp_path)
-        assert done.returncode == 0, done.stdout + done.stderr + text[:3000]
-        return [np.load(tmp_path / "results" / f"{name}.npy") for name in outputs]
-
-    return evaluate
-
-
-def results_of(evaluate, text, cases):
-    inputs = {f"{name}{i}": x for i, case in enumerate(cases) for name, x in case.inputs.items()}
-    return evaluate(text, inputs, *(f"out{i}" for i in range(len(cases))))
-
-
-def mend(milgate, text, *flags):
-    done = milgate("check", "--fix", "--format=concise", *flags, "-", stdin=text)
-    assert done.returncode in (0, 1), done.stderr
-    return done.stdout
-
-
-def fixable(milgate, text, *flags):
-    return [d for d in milgate.findings(text, *flags) if "fix" in d]
-
-
-def error_of(result, exact):
-    """An infinity counts as the least number that rounds to it, and a NaN as infinitely far."""
-    error = abs(np.clip(wide(result), -OVERFLOW, OVERFLOW) - np.clip(exact, -OVERFLOW, OVERFLOW))
-    return np.where(np.isnan(error), np.where(np.isnan(result) & np.isnan(exact), 0, np.inf), error)
-
-
-def is_as_near(after, before, exact):
-    rounding = np.nan_to_num(ROUNDING * np.minimum(abs(exact), OVERFLOW)) + 2 * SUBNORMAL_STEP
-    has_collapsed = (after == 0) & (before != 0) & (abs(exact) >= SUBNORMAL_STEP)
-    return (error_of(after, exact) <= error_of(before, exact) + rounding) & ~has_collapsed
-
-
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("op", MAKERS)
 def test_a_rewrite_is_as_near_the_exact_result_as_the_op_was(optimised, evaluate, op, seed):
-    cases, flags = cases_of(op, seed), FLAGS.get(op, DEFAULT_FLAGS)
-    text = program_of(*cases)
-    findings = fixable(optimised, text, *flags)
-    rewritten = mend(optimised, text, "--unsafe-fixes", *flags)
-    assert not fixable(optimised, rewritten, *flags)
-    results = (results_of(evaluate, version, cases) for version in (text, rewritten))
-    held = agreed = 0
-    for case, finding, before, after in zip(cases, findings, *results, strict=True):
-        exact = wide(case.exact)
-        is_right = is_as_near(after, before, exact)
-        agreed += (error_of(before, exact) <= ROUNDING * abs(exact)).mean()
-        if case.is_bitwise:
-            np.testing.assert_array_equal(after, before, strict=True)
-        if finding["fix"]["safe"]:
-            assert op not in ALWAYS_UNSAFE
-            where = np.ones(exact.shape, bool)
-        else:
-            assert op in SOMETIMES_UNSAFE | ALWAYS_UNSAFE
-            assert "assumes that" in finding["help"]
-            where = np.broadcast_to(case.assumed, exact.shape)
-            is_right |= error_of(after, exact) <= case.slack
-        wrong = where & ~is_right
-        assert not wrong.any(), (exact[wrong][:5], before[wrong][:5], after[wrong][:5], case)
-        held += where.sum()
-    assert held
-    assert agreed > 0, "the reference is of another function than the op"
+    safe = hold_to_exact(optimised, evaluate, cases_of(op, seed), *FLAGS.get(op, DEFAULT_FLAGS))
+    assert all(safe) or op in SOMETIMES_UNSAFE | ALWAYS_UNSAFE
+    assert not any(safe) or op not in ALWAYS_UNSAFE
 
 
 def test_every_rewrite_has_a_case():
-    family = ROOT / "src" / "rewrite" / "ops"
-    rows = re.findall(r"mil_rewrite_(\w+), \{(OP[^}]*)?", (family / "table.def").read_text())
-    ops = [op for _, ops in rows for op in re.findall(r"OP\((\w+)\)", ops)]
-    assert set(ops) <= set(MAKERS)
-    for name in (name for name, ops in rows if not ops):
-        assert f"test_the_rewrite_of_{name}" in globals()
+    for name, ops in rows_of("ops"):
+        assert set(ops) <= set(MAKERS) if ops else f"test_the_rewrite_of_{name}" in globals()
 
 
 @pytest.mark.parametrize("op", MAKERS)

@@ -192,10 +192,8 @@ static mil_input_shapes keyed(mil_arena *arena, mil_input_shapes shapes) {
 }
 
 void mil_rewrite_ranges(mil_rewriter *r) {
-    if (!r->site.graph) { // each shape is tried on one
-        r->needs_graph = true;
+    if (!mil_has_graph(r)) // each shape is tried on one
         return;
-    }
     const mil_flexible_shapes *flexible = function_of(r)->flexible;
     if (!flexible || flexible->enumerated_count || !has_matching_defaults(r->arena, flexible))
         return;
