@@ -98,8 +98,9 @@ static void edit_elements(editor *e, const mil_value *old, const mil_value *new)
 }
 
 static bool can_edit_elements(const mil_value *old, const mil_value *new) {
-    return old && new && old->form == MIL_VALUE_INLINE && mil_type_equal(old->type, new->type) &&
-           mil_type_is_tensor(old->type) && mil_dtype_is_float(old->type->dtype);
+    return old && new && old->form == MIL_VALUE_INLINE && new->form != MIL_VALUE_BLOB &&
+           mil_type_equal(old->type, new->type) && mil_type_is_tensor(old->type) &&
+           mil_dtype_is_float(old->type->dtype);
 }
 
 static bool is_same_operand(const mil_operand *a, const mil_operand *b) {

@@ -93,12 +93,16 @@ static void expect_same_type(mil_graph *graph, const mil_variable *old,
                          type_text(graph, old->type));
 }
 
-void mil_graph_redirect(mil_graph *graph, const mil_operand_use *use,
-                        const mil_variable *variable) {
+static void redirect(mil_graph *graph, const mil_operand_use *use, const mil_variable *variable) {
     const mil_variable *old = use->operand->variable;
-    expect_same_type(graph, old, variable);
     mil_record_change(graph, (mil_graph_change){MIL_CHANGE_REDIRECT, .use = use, .variable = old});
     point_at(graph, use, variable);
+}
+
+void mil_graph_redirect(mil_graph *graph, const mil_operand_use *use,
+                        const mil_variable *variable) {
+    expect_same_type(graph, use->operand->variable, variable);
+    redirect(graph, use, variable);
 }
 
 void mil_graph_replace_uses(mil_graph *graph, const mil_variable *old,
@@ -151,6 +155,11 @@ void mil_graph_add_output(mil_graph *graph, const mil_variable *variable) {
     mil_append_output(graph, graph->bodies, (mil_operand){.variable = variable});
     mil_record_change(
         graph, (mil_graph_change){MIL_CHANGE_ADD_OUTPUT, .use = MIL_LAST(graph->bodies->outputs)});
+}
+
+void mil_graph_replace_output(mil_graph *graph, const mil_operand_use *output,
+                              const mil_variable *variable) {
+    redirect(graph, output, variable);
 }
 
 void mil_graph_enumerate_shapes(mil_graph *graph, const mil_input_shapes *defaults,

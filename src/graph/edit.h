@@ -34,6 +34,9 @@ const mil_variable *mil_graph_add_input(mil_graph *graph, const mil_symbol *name
 // The ops that read it are the caller's to replace.
 void mil_graph_retype_input(mil_graph *graph, const mil_variable *input, const mil_type *type);
 void mil_graph_add_output(mil_graph *graph, const mil_variable *variable);
+// The function returns this value, of any type, in place of that output.
+void mil_graph_replace_output(mil_graph *graph, const mil_operand_use *output,
+                              const mil_variable *variable);
 // Gives the function these EnumeratedShapes, in place of whatever flexibility it had.
 void mil_graph_enumerate_shapes(mil_graph *graph, const mil_input_shapes *defaults,
                                 const mil_input_shapes *combinations, size_t count);

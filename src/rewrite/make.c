@@ -91,8 +91,8 @@ static mil_operand transposed(mil_rewriter *r, mil_operand x) {
     return made;
 }
 
-// On some chips, a slice that starts inside the last axis makes large magnitudes infinite.
-static bool may_saturate(const mil_rewriter *r, const mil_type *x, uint32_t axis, int64_t first) {
+bool mil_slice_may_saturate(const mil_rewriter *r, const mil_type *x, uint32_t axis,
+                            int64_t first) {
     if (!first || axis + 1 < x->rank || x->dtype != MIL_FP16)
         return false;
     mil_record record = mil_record_at(&r->site.target, MIL_LIMIT_sliced_value, MIL_FP16_LARGEST);
@@ -104,7 +104,7 @@ mil_operand mil_make_slice(mil_rewriter *r, mil_operand x, uint32_t axis, int64_
     const mil_type *type = mil_value_type(x);
     if (count == type->dims[axis])
         return x;
-    if (!may_saturate(r, type, axis, first))
+    if (!mil_slice_may_saturate(r, type, axis, first))
         return plain_slice(r, x, axis, first, count);
     mil_operand rows = plain_slice(r, transposed(r, x), axis ? axis - 1 : 0, first, count);
     return axis ? swap_last_axes(r, rows) : mil_make_reshape(r, rows, &count, 1);
@@ -165,9 +165,9 @@ static mil_operand multiples(mil_rewriter *r, int64_t step, const int64_t *dims,
     return mil_graph_int_tensor(r->site.graph, type, numbers);
 }
 
-// From 0 up, with `inner_rank` axes of size 1. Since h13 lacks `range_1d`, a long one is the outer
+// Since h13 lacks `range_1d`, a long one is the outer
 // sum of two short ones.
-static mil_operand ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank) {
+mil_operand mil_make_ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank) {
     mil_shape shape = {1, {length}};
     while (shape.rank <= inner_rank)
         mil_shape_push(&shape, 1);
@@ -185,9 +185,10 @@ mil_operand mil_make_banded(mil_rewriter *r, mil_operand x, const mil_band *band
     bool cuts_below = band->lowest > 1 - band->rows, cuts_above = band->highest < band->columns - 1;
     if (!cuts_below && !cuts_above)
         return x;
-    mil_operand rows = ramp(r, band->rows, band->inner_rank + 1), zero = mil_make_number(r, x, 0);
+    mil_operand rows = mil_make_ramp(r, band->rows, band->inner_rank + 1),
+                zero = mil_make_number(r, x, 0);
     mil_operand offset =
-        mil_make_binary(r, MIL_OP_sub, ramp(r, band->columns, band->inner_rank), rows);
+        mil_make_binary(r, MIL_OP_sub, mil_make_ramp(r, band->columns, band->inner_rank), rows);
     if (cuts_below)
         x = mil_make_select(
             r, mil_make_with_number(r, MIL_OP_greater_equal, offset, (double)band->lowest), x,

@@ -28,6 +28,8 @@ mil_operand mil_make_matmul(mil_rewriter *r, mil_operand x, bool transpose_x, mi
 mil_operand mil_make_reduction(mil_rewriter *r, mil_op_kind kind, mil_operand x,
                                const mil_ints *axes);
 
+// On some chips, a slice that starts inside the last axis makes large magnitudes infinite.
+bool mil_slice_may_saturate(const mil_rewriter *r, const mil_type *x, uint32_t axis, int64_t first);
 // These two make nothing where nothing would change.
 mil_operand mil_make_slice(mil_rewriter *r, mil_operand x, uint32_t axis, int64_t first,
                            int64_t count);
@@ -44,6 +46,9 @@ void mil_replace_reduction(mil_rewriter *r, mil_operand value, const mil_ints *a
 
 // fp16 counts exactly this far.
 enum { MIL_LONGEST_BAND_SIDE = 2048 };
+
+// From 0 up, with `inner_rank` axes of size 1 after its own.
+mil_operand mil_make_ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank);
 
 // The elements of a matrix whose column less their row is from `lowest` to `highest`.
 typedef struct {
