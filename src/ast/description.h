@@ -1,5 +1,8 @@
 // What a Core ML model in protobuf says of itself besides its program. Apple's text has no place
 // for most of this. It is kept as found, sound or not; names are as the file spells them.
+//
+// Each `message` is the protobuf that the struct was read from; its data is NULL if there was none.
+// To the writer, one that `is_revised` supplies only the fields that the struct has no place for.
 #pragma once
 
 #include "ast/opset.h"
@@ -66,6 +69,11 @@ typedef struct {
     bool has_default;        // the number that fills an array which the caller leaves out
     mil_dtype default_dtype; // int32, fp32 or fp64
     int32_t default_int;
+    double default_float;
+
+    mil_text summary; // only where there is no message
+    mil_text message;
+    bool is_revised;
 } mil_model_feature;
 
 typedef MIL_VECTOR(mil_model_feature) mil_model_features;
@@ -75,7 +83,17 @@ typedef struct {
     mil_text name;
     mil_model_features inputs, outputs, states;
     mil_text label, probabilities; // the outputs of a classifier; or empty
+    mil_text message;
 } mil_interface;
+
+typedef struct {
+    mil_text key, value;
+} mil_metadata_entry;
+
+typedef struct {
+    mil_text summary, version, author, licence;
+    MIL_VECTOR(mil_metadata_entry) entries;
+} mil_model_metadata;
 
 typedef struct mil_description {
     int32_t specification;
@@ -87,6 +105,11 @@ typedef struct mil_description {
 
     MIL_VECTOR(const struct mil_description *) stages; // of a pipeline, whatever their kind
     MIL_VECTOR(mil_text) stage_names;
+
+    const mil_model_metadata *metadata; // only where there is no message; or NULL
+    mil_text program;                   // the message of an ML Program; else its data is NULL
+    mil_text message;
+    bool is_revised;
 } mil_description;
 
 static inline bool mil_lists_functions(const mil_description *description) {

@@ -25,18 +25,43 @@ static mil_pixel_kind pixels_named(mil_text colours) {
     return mil_text_starts_with(colours, "Grayscale16") ? MIL_PIXELS_GRAY_FP16 : MIL_PIXELS_UNSET;
 }
 
-static mil_interface read_interface(const reader *r, const json_t *object) {
-    mil_interface interface = {.name = text_at(r, object, "name")};
-    const json_t *inputs = json_object_get(object, "inputSchema");
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        const json_t *input = json_array_get(inputs, i);
-        bool is_image = mil_text_is(text_at(r, input, "type"), "Image");
-        MIL_PUSH(r->arena, interface.inputs,
-                 (mil_model_feature){text_at(r, input, "name"),
-                                     is_image ? MIL_HOLDS_IMAGE : MIL_HOLDS_ARRAY,
-                                     .pixels = pixels_named(text_at(r, input, "colorspace"))});
+static mil_model_features read_features(const reader *r, const json_t *object, const char *key) {
+    mil_model_features features = {0};
+    const json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *port = json_array_get(list, i);
+        mil_text type = text_at(r, port, "type");
+        mil_model_feature feature = {
+            .name = text_at(r, port, "name"),
+            .kind = mil_text_is(type, "Image")        ? MIL_HOLDS_IMAGE
+                    : mil_text_is(type, "Dictionary") ? MIL_HOLDS_DICT
+                                                      : MIL_HOLDS_ARRAY,
+            .is_optional = mil_text_is(text_at(r, port, "isOptional"), "1"),
+            .pixels = pixels_named(text_at(r, port, "colorspace")),
+            .summary = text_at(r, port, "shortDescription"),
+        };
+        MIL_PUSH(r->arena, features, feature);
     }
-    return interface;
+    return features;
+}
+
+static mil_interface read_interface(const reader *r, const json_t *object) {
+    return (mil_interface){text_at(r, object, "name"), read_features(r, object, "inputSchema"),
+                           read_features(r, object, "outputSchema"),
+                           read_features(r, object, "stateSchema")};
+}
+
+static const mil_model_metadata *read_metadata(const reader *r, json_t *root) {
+    mil_model_metadata made = {text_at(r, root, "shortDescription"), text_at(r, root, "version"),
+                               text_at(r, root, "author"), text_at(r, root, "license")};
+    json_t *entries = json_object_get(root, "userDefinedMetadata"), *value;
+    const char *key;
+    json_object_foreach(entries, key, value) {
+        mil_metadata_entry entry = {mil_text_of(mil_arena_strdup(r->arena, key)),
+                                    text_at(r, entries, key)};
+        MIL_PUSH(r->arena, made.entries, entry);
+    }
+    return mil_arena_copy(r->arena, &made, 1, sizeof made);
 }
 
 static const char *label_among(const reader *r, const json_t *outputs) {
@@ -67,6 +92,7 @@ static void read_model(void *context, json_t *root) {
     reader *r = context;
     mil_description *description = MIL_NEW(r->arena, mil_description, 1);
     description->whole = read_interface(r, root);
+    description->metadata = read_metadata(r, root);
     description->default_function = text_at(r, root, "defaultFunctionName");
     const json_t *functions = json_object_get(root, "functions");
     for (size_t i = 0; i < json_array_size(functions); i++)
@@ -90,4 +116,17 @@ mil_bundle_metadata mil_read_bundle_metadata(mil_arena *arena, const mil_program
     if (program->next_stage)
         r.found.classifier = NULL;
     return r.found;
+}
+
+bool mil_find_scores(mil_classifier *classifier, const mil_block *block) {
+    size_t candidates = 0;
+    for (uint32_t i = 0; i < block->output_count; i++) {
+        const mil_variable *output = block->outputs[i].variable;
+        if (mil_type_is_tensor(output->type) &&
+            mil_type_elements(output->type) == (int64_t)classifier->classes.count) {
+            classifier->scores = output->name->text;
+            candidates++;
+        }
+    }
+    return candidates == 1;
 }

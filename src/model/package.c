@@ -14,21 +14,19 @@ typedef struct {
     const char *model; // its path below Data/, or NULL
 } manifest;
 
-static bool read_file(mil_program *program, mil_arena *arena, const char *file, mil_text *bytes) {
+static bool read_file(mil_program *program, const char *file, mil_text *bytes) {
     program->file = file;
-    int error = mil_read_file(arena, file, MIL_MAX_TEXT_BYTES, bytes);
+    int error = mil_read_file(program->arena, file, MIL_MAX_TEXT_BYTES, bytes);
     if (error)
         mil_report_unreadable(program, file, error);
     return !error;
 }
 
 void mil_load_model_file(mil_program *program, const char *file) {
-    mil_arena *scratch = mil_arena_child(program->arena);
     program->origin = MIL_FROM_PROTOBUF;
     mil_text bytes;
-    if (read_file(program, scratch, file, &bytes))
+    if (read_file(program, file, &bytes))
         mil_load_protobuf(program, bytes);
-    mil_arena_free(scratch);
 }
 
 static void find_root_model(void *context, json_t *root) {
@@ -59,7 +57,7 @@ void mil_load_package(mil_program *program, const char *folder) {
     mil_arena *arena = program->arena;
     program->origin = MIL_FROM_PROTOBUF;
     mil_text bytes;
-    if (!read_file(program, arena, mil_path_join(arena, folder, "Manifest.json"), &bytes) ||
+    if (!read_file(program, mil_path_join(arena, folder, "Manifest.json"), &bytes) ||
         mil_report_near_miss(program, bytes, MIL_WANT_PLAIN))
         return;
     manifest found = {arena};

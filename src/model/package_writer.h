@@ -12,6 +12,7 @@ typedef struct {
     const char *output;
     // Asked between pieces of the work, which is given up if it returns true. May be NULL.
     bool (*is_cancelled)(void);
+    bool may_lack_weights; // a weight file that is missing is left out, and is no fault
 } mil_packing;
 
 // Returns NULL, or a sentence that says why nothing was written. Call it under mil_arena_run.

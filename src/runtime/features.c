@@ -44,20 +44,10 @@ static const mil_classifier *from_classify(mil_arena *arena, const mil_block *bl
     return NULL;
 }
 
-// A bundle lists the classes, but not which output scores them. That is clear if only one could.
 static const mil_classifier *from_bundle(mil_arena *arena, const mil_program *program,
                                          const mil_block *block) {
     mil_classifier *classifier = mil_read_bundle_metadata(arena, program).classifier;
-    size_t candidates = 0;
-    for (uint32_t i = 0; classifier && i < block->output_count; i++) {
-        const mil_variable *output = block->outputs[i].variable;
-        if (mil_type_is_tensor(output->type) &&
-            mil_type_elements(output->type) == (int64_t)classifier->classes.count) {
-            classifier->scores = output->name->text;
-            candidates++;
-        }
-    }
-    return candidates == 1 ? classifier : NULL;
+    return classifier && mil_find_scores(classifier, block) ? classifier : NULL;
 }
 
 const mil_classifier *mil_classifier_of(mil_arena *arena, const mil_program *program,

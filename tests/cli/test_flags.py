@@ -68,7 +68,7 @@ MODES = [
     "compile PROGRAM --stage-only staged",
 ]
 # These need a device or weights, and their flags are tried in tests/ane, eval, model and lsp.
-ELSEWHERE = {"run", "verify", "audit", "weights", "lsp"}
+ELSEWHERE = {"run", "verify", "audit", "weights", "lsp", "pack"}
 # What these flags ask for holds in these modes without them.
 IMPLIED = {"check in --diff": {"fix", "no-baseline"}, "show PROGRAM": {"no-weights"}}
 VALUES = {

@@ -2,6 +2,51 @@
 
 #include "base/limits.h"
 
+enum {
+    // A byte of one-bit elements becomes 24 bytes of text, and more with every axis of size 1.
+    TEXT_PER_BYTE = 128,
+    LEAST_ROOM = 64 << 10,
+};
+
+mil_protobuf_decoder mil_new_protobuf_decoder(mil_wire *wire, mil_text model) {
+    mil_arena *arena = wire->arena;
+    uint64_t room = LEAST_ROOM + (uint64_t)model.length * TEXT_PER_BYTE;
+    bool is_recent = mil_wire_number(wire, model, MODEL_SPECIFICATION) >=
+                     (uint64_t)mil_specification_of(MIL_IOS18);
+    return (mil_protobuf_decoder){
+        .wire = wire,
+        .arena = arena,
+        .program = {.symbols = {.arena = arena},
+                    .types = {.arena = arena},
+                    .minor_version = is_recent ? MIL_VERSION_STATES : 0},
+        .respelled = {.arena = arena},
+        .tensor_types = {.arena = arena},
+        .literal = {.arena = arena},
+        .room = room < MIL_MAX_TEXT_BYTES ? (size_t)room : MIL_MAX_TEXT_BYTES,
+    };
+}
+
+mil_op *mil_new_protobuf_op(mil_arena *arena, mil_text message) {
+    mil_protobuf_op *made = MIL_NEW(arena, mil_protobuf_op, 1);
+    made->message = message;
+    return &made->op;
+}
+
+const mil_argument *mil_argument_named(const mil_op *op, const char *name) {
+    for (uint32_t i = 0; op && i < op->argument_count; i++)
+        if (mil_text_is(mil_symbol_text(op->arguments[i].name), name))
+            return &op->arguments[i];
+    return NULL;
+}
+
+mil_symbols mil_index_functions(mil_arena *arena, const mil_program *program) {
+    mil_symbols index = {.arena = arena};
+    for (size_t i = 0; i < program->functions.count; i++)
+        mil_intern(&index, mil_symbol_text(program->functions.items[i].name))->meaning =
+            &program->functions.items[i];
+    return index;
+}
+
 static bool starts_identifier(char c) {
     return (mil_lower(c) >= 'a' && mil_lower(c) <= 'z') || c == '_';
 }
@@ -63,6 +108,16 @@ void mil_protobuf_put_string(mil_buffer *out, mil_text string) {
                 mil_putf(out, "\\x%02x", (unsigned char)string.data[start++]);
     }
     mil_put_char(out, '"');
+}
+
+void mil_add_attribute(mil_protobuf_decoder *decoder, mil_attributes *attributes, const char *name,
+                       mil_value value) {
+    mil_attribute *items = MIL_NEW(decoder->arena, mil_attribute, attributes->count + 1);
+    for (uint32_t i = 0; i < attributes->count; i++)
+        items[i] = attributes->items[i];
+    items[attributes->count++] =
+        (mil_attribute){mil_protobuf_name(decoder, mil_text_of(name)), value};
+    attributes->items = items;
 }
 
 bool mil_protobuf_has_room(mil_protobuf_decoder *decoder, size_t more) {

@@ -3,6 +3,17 @@
 #include "base/limits.h"
 #include "model/protobuf/schema.h"
 
+const uint32_t mil_protobuf_array_dtypes[MIL_DTYPE_COUNT] = {
+    [MIL_FP16] = 0x10010, [MIL_FP32] = 0x10020,  [MIL_FP64] = 0x10040,
+    [MIL_INT8] = 0x20008, [MIL_INT32] = 0x20020,
+};
+const uint8_t mil_protobuf_colors[MIL_PIXELS_GRAY_FP16 + 1] = {
+    [MIL_PIXELS_GRAY] = 10,
+    [MIL_PIXELS_RGB] = 20,
+    [MIL_PIXELS_BGR] = 30,
+    [MIL_PIXELS_GRAY_FP16] = 40,
+};
+
 typedef struct {
     mil_arena *arena;
     mil_wire *wire;
@@ -82,27 +93,22 @@ static void read_default(const reader *r, mil_model_feature *feature, mil_text a
 }
 
 static void read_array(const reader *r, mil_model_feature *feature, mil_text array) {
-    feature->has_dtype = true;
-    switch (mil_wire_number(r->wire, array, ARRAY_DTYPE)) {
-    case ARRAY_FP16: feature->dtype = MIL_FP16; break;
-    case ARRAY_FP32: feature->dtype = MIL_FP32; break;
-    case ARRAY_FP64: feature->dtype = MIL_FP64; break;
-    case ARRAY_INT8: feature->dtype = MIL_INT8; break;
-    case ARRAY_INT32: feature->dtype = MIL_INT32; break;
-    default: feature->has_dtype = false;
+    uint64_t number = mil_wire_number(r->wire, array, ARRAY_DTYPE);
+    for (int dtype = 0; number && dtype < MIL_DTYPE_COUNT; dtype++) {
+        if (mil_protobuf_array_dtypes[dtype] == number) {
+            feature->has_dtype = true;
+            feature->dtype = (mil_dtype)dtype;
+        }
     }
     read_shapes(r, feature, array);
     read_default(r, feature, array);
 }
 
 static void read_image(const reader *r, mil_model_feature *feature, mil_text image) {
-    switch (mil_wire_number(r->wire, image, IMAGE_COLORS)) {
-    case COLORS_GRAY: feature->pixels = MIL_PIXELS_GRAY; break;
-    case COLORS_RGB: feature->pixels = MIL_PIXELS_RGB; break;
-    case COLORS_BGR: feature->pixels = MIL_PIXELS_BGR; break;
-    case COLORS_GRAY_FP16: feature->pixels = MIL_PIXELS_GRAY_FP16; break;
-    default: break;
-    }
+    uint64_t number = mil_wire_number(r->wire, image, IMAGE_COLORS);
+    for (size_t pixels = 0; pixels < MIL_COUNT(mil_protobuf_colors); pixels++)
+        if (mil_protobuf_colors[pixels] == number)
+            feature->pixels = (mil_pixel_kind)pixels;
     read_shapes(r, feature, image);
 }
 
@@ -121,6 +127,7 @@ static mil_model_feature read_feature(const reader *r, mil_text message) {
         // The kinds are numbered as their fields are.
         .kind = mil_wire_one_of(r->wire, type, MIL_HOLDS_INT64, MIL_HOLDS_STATE, &content),
         .is_optional = mil_wire_number(r->wire, type, FEATURE_TYPE_IS_OPTIONAL),
+        .message = message,
     };
     switch (feature.kind) {
     case MIL_HOLDS_ARRAY: read_array(r, &feature, content); break;
@@ -149,6 +156,7 @@ static mil_interface read_whole(const reader *r, mil_text message) {
         .states = read_features(r, message, DESCRIPTION_STATES),
         .label = read_text(r, message, DESCRIPTION_LABEL),
         .probabilities = read_text(r, message, DESCRIPTION_PROBABILITIES),
+        .message = message,
     };
 }
 
@@ -160,6 +168,7 @@ static mil_interface read_function(const reader *r, mil_text message) {
         .states = read_features(r, message, FUNCTION_DESCRIPTION_STATES),
         .label = read_text(r, message, FUNCTION_DESCRIPTION_LABEL),
         .probabilities = read_text(r, message, FUNCTION_DESCRIPTION_PROBABILITIES),
+        .message = message,
     };
 }
 
@@ -184,6 +193,7 @@ const mil_description *mil_protobuf_description(mil_arena *arena, mil_wire *wire
         .whole = read_whole(&r, message),
         .function_names = {.arena = arena},
         .default_function = read_text(&r, message, DESCRIPTION_DEFAULT_FUNCTION),
+        .message = model,
     };
     for (mil_text item; mil_wire_next(wire, &message, DESCRIPTION_FUNCTIONS, &item);)
         MIL_PUSH(arena, description->functions, read_function(&r, item));
@@ -192,7 +202,9 @@ const mil_description *mil_protobuf_description(mil_arena *arena, mil_wire *wire
             &description->functions.items[i];
 
     uint32_t kind = mil_wire_one_of(wire, model, KIND_FIRST, KIND_LAST, &content);
-    if (kind == KIND_PIPELINE)
+    if (kind == KIND_PROGRAM)
+        description->program = content;
+    else if (kind == KIND_PIPELINE)
         read_stages(&r, description, content);
     else if (kind == KIND_PIPELINE_CLASSIFIER || kind == KIND_PIPELINE_REGRESSOR)
         read_stages(&r, description, mil_wire_bytes(wire, content, WRAPPED));

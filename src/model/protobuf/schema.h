@@ -1,10 +1,11 @@
-// The field numbers that milgate reads, as MESSAGE_FIELD, from coremltools' Model.proto,
+// The field numbers that milgate reads and writes, as MESSAGE_FIELD, from coremltools' Model.proto,
 // Pipeline.proto, FeatureTypes.proto and MIL.proto.
 #pragma once
 
 // A message that only wraps something has it here: a list of numbers, a dimension's size, the
 // members of a tuple, the bindings of an argument.
 enum { WRAPPED = 1 };
+enum { MAP_KEY = 1, MAP_VALUE = 2 };
 
 enum { MODEL_SPECIFICATION = 1, MODEL_DESCRIPTION = 2, MODEL_IS_UPDATABLE = 10 };
 // One of these holds the model itself.
@@ -29,6 +30,14 @@ enum {
     DESCRIPTION_STATES = 13,
     DESCRIPTION_FUNCTIONS = 20,
     DESCRIPTION_DEFAULT_FUNCTION = 21,
+    DESCRIPTION_METADATA = 100,
+};
+enum {
+    METADATA_SUMMARY = 1,
+    METADATA_VERSION = 2,
+    METADATA_AUTHOR = 3,
+    METADATA_LICENCE = 4,
+    METADATA_ENTRIES = 100,
 };
 enum {
     FUNCTION_DESCRIPTION_NAME = 1,
@@ -38,7 +47,7 @@ enum {
     FUNCTION_DESCRIPTION_PROBABILITIES = 5,
     FUNCTION_DESCRIPTION_STATES = 6,
 };
-enum { FEATURE_NAME = 1, FEATURE_TYPE = 3 };
+enum { FEATURE_NAME = 1, FEATURE_SUMMARY = 2, FEATURE_TYPE = 3 };
 enum { FEATURE_TYPE_IMAGE = 4, FEATURE_TYPE_ARRAY = 5, FEATURE_TYPE_IS_OPTIONAL = 1000 };
 enum {
     ARRAY_SHAPE = 1,
@@ -47,21 +56,15 @@ enum {
     ARRAY_FLOAT_DEFAULT = 51,
     ARRAY_DOUBLE_DEFAULT = 61,
 };
-enum {
-    ARRAY_FP16 = 0x10010,
-    ARRAY_FP32 = 0x10020,
-    ARRAY_FP64 = 0x10040,
-    ARRAY_INT8 = 0x20008,
-    ARRAY_INT32 = 0x20020,
-};
-enum { MEMBER_INT64 = 1, MEMBER_LAST = 3 }; // the type of a dict's keys, or a sequence's elements
+// The type of a dict's keys, or a sequence's elements.
+enum { MEMBER_INT64 = 1, DICT_STRING = 2, MEMBER_LAST = 3 };
 enum { IMAGE_COLORS = 3 };
-enum { COLORS_GRAY = 10, COLORS_RGB = 20, COLORS_BGR = 30, COLORS_GRAY_FP16 = 40 };
 enum { IMAGE_WIDTH = 1, IMAGE_HEIGHT = 2 };           // also of a size and of a range of sizes
 enum { FLEXIBLE_CHOICES = 21, FLEXIBLE_RANGES = 31 }; // in an array and an image alike
 enum { RANGE_LOW = 1, RANGE_HIGH = 2 };
 
-enum { PROGRAM_FUNCTIONS = 2, PROGRAM_ATTRIBUTES = 4 };
+enum { OPSET_NAME_TO_TAG = 10 }; // CoreML8 is ios18
+enum { PROGRAM_VERSION = 1, PROGRAM_FUNCTIONS = 2, PROGRAM_ATTRIBUTES = 4 };
 enum { FUNCTION_INPUTS = 1, FUNCTION_OPSET = 2, FUNCTION_BLOCKS = 3, FUNCTION_ATTRIBUTES = 4 };
 enum { BLOCK_INPUTS = 1, BLOCK_OUTPUTS = 2, BLOCK_OPS = 3, BLOCK_ATTRIBUTES = 4 };
 enum { OP_TYPE = 1, OP_ARGUMENTS = 2, OP_RESULTS = 3, OP_BLOCKS = 4, OP_ATTRIBUTES = 5 };

@@ -4,17 +4,11 @@
 #include "base/limits.h"
 #include "model/input_rules.h"
 #include "model/protobuf/description.h"
-#include "model/protobuf/function.h"
-#include "model/protobuf/lowering.h"
+#include "model/protobuf/lowering/classify.h"
+#include "model/protobuf/lowering/lowering.h"
+#include "model/protobuf/program.h"
 #include "model/text.h"
 #include "parser/rules.h"
-
-enum {
-    SPECIFICATION_WITH_STATES = 9,
-    // A byte of one-bit elements becomes 24 bytes of text, and more with every axis of size 1.
-    TEXT_PER_BYTE = 128,
-    LEAST_ROOM = 64 << 10,
-};
 
 static const mil_rule rule_identifier = {
     .id = "mil/identifier",
@@ -82,7 +76,6 @@ static void load_decoded(mil_program *program, const mil_protobuf_decoder *decod
         return;
     }
     mil_load_text(program, (mil_text){mil_buffer_string(&text), text.length});
-    program->classifier = mil_dropped_classifier(program->arena, decoder);
     if (decoder->respelled.table.count)
         report_respelled(program, decoder);
 }
@@ -90,25 +83,15 @@ static void load_decoded(mil_program *program, const mil_protobuf_decoder *decod
 void mil_transcribe(mil_program *program, mil_text model) {
     mil_arena *scratch = mil_arena_child(program->arena);
     mil_wire wire = {.arena = scratch};
-    uint64_t room = LEAST_ROOM + (uint64_t)model.length * TEXT_PER_BYTE;
-    bool is_recent =
-        mil_wire_number(&wire, model, MODEL_SPECIFICATION) >= SPECIFICATION_WITH_STATES;
-    mil_protobuf_decoder decoder = {
-        .wire = &wire,
-        .arena = scratch,
-        .program = {.symbols = {.arena = scratch},
-                    .types = {.arena = scratch},
-                    .minor_version = is_recent ? MIL_VERSION_STATES : 0},
-        .respelled = {.arena = scratch},
-        .tensor_types = {.arena = scratch},
-        .literal = {.arena = scratch},
-        .room = room < MIL_MAX_TEXT_BYTES ? (size_t)room : MIL_MAX_TEXT_BYTES,
-    };
-    mil_text content = mil_wire_bytes(&wire, model, KIND_PROGRAM);
-    mil_protobuf_program(&decoder, content, mil_wire_bytes(&wire, model, MODEL_DESCRIPTION));
+    mil_protobuf_decoder decoder = mil_new_protobuf_decoder(&wire, model);
+    mil_protobuf_program(&decoder, mil_wire_bytes(&wire, model, KIND_PROGRAM));
+    const mil_op *classify =
+        mil_lower_program(&decoder, mil_wire_bytes(&wire, model, MODEL_DESCRIPTION));
     program->description = mil_protobuf_description(program->arena, &wire, model);
     if (!wire.fault)
         load_decoded(program, &decoder);
+    if (!wire.fault && classify)
+        program->classifier = mil_dropped_classifier(program->arena, classify);
     if (wire.fault)
         mil_report_wire_fault(program, &wire);
     mil_arena_free(scratch);

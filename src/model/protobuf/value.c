@@ -8,7 +8,7 @@
 
 // Types
 
-static const uint8_t data_types[MIL_DTYPE_COUNT] = {
+const uint8_t mil_protobuf_dtypes[MIL_DTYPE_COUNT] = {
     [MIL_BOOL] = 1,       [MIL_STRING] = 2,   [MIL_FP16] = 10,   [MIL_FP32] = 11,
     [MIL_FP64] = 12,      [MIL_BF16] = 13,    [MIL_INT8] = 21,   [MIL_INT16] = 22,
     [MIL_INT32] = 23,     [MIL_INT64] = 24,   [MIL_INT4] = 25,   [MIL_UINT8] = 31,
@@ -19,7 +19,7 @@ static const uint8_t data_types[MIL_DTYPE_COUNT] = {
 
 static mil_dtype read_dtype(mil_wire *wire, uint64_t number) {
     for (int dtype = 0; dtype < MIL_DTYPE_COUNT; dtype++)
-        if (data_types[dtype] == number)
+        if (mil_protobuf_dtypes[dtype] == number)
             return (mil_dtype)dtype;
     mil_wire_fail(wire, "element type %" PRIu64 " is unknown", number);
     return MIL_BOOL;
@@ -54,9 +54,7 @@ static const mil_type *read_tensor_type(mil_protobuf_decoder *decoder, mil_text 
     if (rank >= 0 && rank != type.rank)
         mil_wire_fail(wire, "a tensor of rank %" PRId64 " has %u dimension%s", rank, type.rank,
                       mil_plural(type.rank));
-    if (mil_wire_count(wire, tensor, TENSOR_ATTRIBUTES))
-        type.attributes.items =
-            mil_protobuf_attributes(decoder, tensor, TENSOR_ATTRIBUTES, &type.attributes.count);
+    type.attributes = mil_protobuf_attributes(decoder, tensor, TENSOR_ATTRIBUTES);
     return mil_type_intern(&decoder->program.types, &type);
 }
 
@@ -222,13 +220,27 @@ mil_value mil_protobuf_value(mil_protobuf_decoder *decoder, mil_text value) {
     return mil_protobuf_take_literal(decoder, type);
 }
 
-mil_attribute *mil_protobuf_attributes(mil_protobuf_decoder *decoder, mil_text owner,
-                                       uint32_t field, uint32_t *count) {
-    mil_attribute *attributes =
-        MIL_NEW(decoder->arena, mil_attribute, mil_wire_count(decoder->wire, owner, field) + 2);
-    *count = 0;
+mil_attributes mil_protobuf_attributes(mil_protobuf_decoder *decoder, mil_text owner,
+                                       uint32_t field) {
+    uint32_t count = mil_wire_count(decoder->wire, owner, field);
+    if (!count)
+        return (mil_attributes){0};
+    mil_attribute *items = MIL_NEW(decoder->arena, mil_attribute, count);
+    count = 0;
     for (mil_text key, value; mil_wire_next_entry(decoder->wire, &owner, field, &key, &value);)
-        attributes[(*count)++] =
+        items[count++] =
             (mil_attribute){mil_protobuf_name(decoder, key), mil_protobuf_value(decoder, value)};
-    return attributes;
+    return (mil_attributes){items, count};
+}
+
+bool mil_prints_alike(mil_protobuf_decoder *decoder, const mil_value *a, const mil_value *b) {
+    mil_buffer first = {.arena = decoder->arena}, second = {.arena = decoder->arena};
+    if (decoder->wire->fault)
+        return false;
+    mil_print_value(&first, a, MIL_VERSION_LATEST);
+    mil_print_value(&second, b, MIL_VERSION_LATEST);
+    bool is_alike = mil_text_equal(mil_buffer_text(&first), mil_buffer_text(&second));
+    mil_arena_release(first.data);
+    mil_arena_release(second.data);
+    return is_alike;
 }

@@ -3,8 +3,7 @@
 #include <pb_decode.h>
 
 #include "base/limits.h"
-
-enum { MAP_KEY = 1, MAP_VALUE = 2 };
+#include "model/protobuf/schema.h"
 
 typedef struct {
     uint32_t number;
@@ -113,6 +112,17 @@ static inline bool next_field(mil_wire *wire, mil_text *rest, wire_field *field)
     return true;
 }
 
+bool mil_wire_next_field(mil_wire *wire, mil_text *rest, mil_wire_field *field) {
+    mil_text before = *rest;
+    wire_field next;
+    if (!next_field(wire, rest, &next))
+        return false;
+    *field = (mil_wire_field){next.number,
+                              {before.data, before.length - rest->length},
+                              next.type == PB_WT_STRING ? next.bytes : (mil_text){0}};
+    return true;
+}
+
 static bool has_type(mil_wire *wire, const wire_field *field, pb_wire_type_t type) {
     if (field->type != type)
         mil_wire_fail(wire, "protobuf field %u has the wrong type", field->number);
@@ -173,6 +183,19 @@ bool mil_wire_next_entry(mil_wire *wire, mil_text *rest, uint32_t field, mil_tex
     *key = mil_wire_bytes(wire, entry, MAP_KEY);
     *value = mil_wire_bytes(wire, entry, MAP_VALUE);
     return !wire->fault;
+}
+
+mil_symbols mil_wire_index(mil_wire *wire, mil_text message, uint32_t field) {
+    mil_symbols index = {.arena = wire->arena};
+    for (mil_text key, value; mil_wire_next_entry(wire, &message, field, &key, &value);)
+        if (key.length)
+            mil_intern(&index, key)->meaning = mil_arena_copy(wire->arena, &value, 1, sizeof value);
+    return index;
+}
+
+mil_text mil_wire_indexed(const mil_symbols *index, mil_text key) {
+    const mil_symbol *entry = mil_symbol_find(index, key);
+    return entry ? *(const mil_text *)entry->meaning : (mil_text){0};
 }
 
 bool mil_wire_next_number(mil_wire *wire, mil_wire_numbers *numbers, uint64_t *number) {

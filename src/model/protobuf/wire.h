@@ -3,8 +3,7 @@
 // tests for it once, at the end.
 #pragma once
 
-#include "base/arena.h"
-#include "base/text.h"
+#include "base/symbol.h"
 
 typedef struct {
     mil_arena *arena;
@@ -34,6 +33,18 @@ uint32_t mil_wire_count(mil_wire *wire, mil_text message, uint32_t field);
 // The same for a map whose keys are strings.
 bool mil_wire_next_entry(mil_wire *wire, mil_text *rest, uint32_t field, mil_text *key,
                          mil_text *value);
+// Such a map by its keys, for many look-ups. An absent value has NULL data.
+mil_symbols mil_wire_index(mil_wire *wire, mil_text message, uint32_t field);
+mil_text mil_wire_indexed(const mil_symbols *index, mil_text key);
+
+typedef struct {
+    uint32_t number;
+    mil_text whole;   // with its tag
+    mil_text content; // of a string or message; else its data is NULL
+} mil_wire_field;
+
+// Takes the next field, whatever it is, off the front of *rest.
+bool mil_wire_next_field(mil_wire *wire, mil_text *rest, mil_wire_field *field);
 
 typedef enum { MIL_WIRE_VARINT, MIL_WIRE_FIXED32, MIL_WIRE_FIXED64 } mil_wire_encoding;
 

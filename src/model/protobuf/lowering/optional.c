@@ -1,4 +1,4 @@
-#include "model/protobuf/optional.h"
+#include "model/protobuf/lowering/optional.h"
 
 static float default_of(mil_wire *wire, mil_text array) {
     mil_wire_numbers floats = {array, ARRAY_FLOAT_DEFAULT, MIL_WIRE_FIXED32};

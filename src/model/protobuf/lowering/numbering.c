@@ -1,6 +1,7 @@
-#include "model/protobuf/numbering.h"
+#include "model/protobuf/lowering/numbering.h"
 
 typedef struct {
+    mil_symbol *name;
     const mil_block *owner; // of its latest declaration
     mil_symbol *spelling;   // of the one in scope; NULL if that is the name itself
     uint32_t declarations, numbered;
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     mil_protobuf_decoder *decoder;
     mil_symbols names; // the meaning is a name_record
+    MIL_VECTOR(const name_record *) repeated;
     MIL_VECTOR(scope_entry) scope;
 } numbering;
 
@@ -34,7 +36,9 @@ static void count_variables(numbering *n, const mil_block *owner, const mil_vari
         record->is_faulty |=
             record->owner == owner || mil_symbol_find(&n->decoder->respelled, text);
         record->owner = owner;
-        record->declarations++;
+        record->name = variables[i].name;
+        if (++record->declarations == 2)
+            MIL_PUSH(n->decoder->arena, n->repeated, record);
     }
 }
 
@@ -53,15 +57,20 @@ static void respell(const numbering *n, const mil_variable *variable) {
         ((mil_variable *)variable)->name = record->spelling;
 }
 
+// NULL if the function declares that name too.
+static mil_symbol *numbered(const numbering *n, const name_record *record, uint32_t number) {
+    mil_text spelling =
+        mil_text_of(mil_arena_printf(n->decoder->arena, "%s_%u", record->name->text, number));
+    return record_of(n, spelling) ? NULL : mil_protobuf_name(n->decoder, spelling);
+}
+
 static void declare(numbering *n, const mil_variable *variables, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         name_record *record = record_of(n, mil_symbol_text(variables[i].name));
         if (record->declarations < 2 || record->is_faulty)
             continue;
-        mil_text spelling = mil_text_of(mil_arena_printf(
-            n->decoder->arena, "%s_%u", variables[i].name->text, record->numbered++));
         MIL_PUSH(n->decoder->arena, n->scope, (scope_entry){record, record->spelling});
-        record->spelling = record_of(n, spelling) ? NULL : mil_protobuf_name(n->decoder, spelling);
+        record->spelling = numbered(n, record, record->numbered++);
         respell(n, &variables[i]);
     }
 }
@@ -94,12 +103,32 @@ static bool has_nested_blocks(const mil_block *block) {
     return false;
 }
 
-void mil_number_repeated_names(mil_protobuf_decoder *decoder, const mil_function *function) {
+static numbering count_names(mil_protobuf_decoder *decoder, const mil_function *function) {
     const mil_block *block = mil_function_block(function);
-    if (!has_nested_blocks(block))
-        return;
     numbering n = {.decoder = decoder, .names = {.arena = decoder->arena}};
-    count_variables(&n, block, function->inputs, function->input_count);
-    count_block(&n, block);
-    number_block(&n, block);
+    if (has_nested_blocks(block)) {
+        count_variables(&n, block, function->inputs, function->input_count);
+        count_block(&n, block);
+    }
+    return n;
+}
+
+void mil_number_repeated_names(mil_protobuf_decoder *decoder, const mil_function *function) {
+    numbering n = count_names(decoder, function);
+    if (n.repeated.count)
+        number_block(&n, mil_function_block(function));
+}
+
+mil_symbols mil_numbered_names(mil_protobuf_decoder *decoder, const mil_function *function) {
+    numbering n = count_names(decoder, function);
+    mil_symbols spellings = {.arena = decoder->arena};
+    for (size_t i = 0; i < n.repeated.count; i++) {
+        const name_record *record = n.repeated.items[i];
+        for (uint32_t number = 0; !record->is_faulty && number < record->declarations; number++) {
+            const mil_symbol *spelling = numbered(&n, record, number);
+            if (spelling)
+                mil_intern(&spellings, mil_symbol_text(spelling))->meaning = record->name;
+        }
+    }
+    return spellings;
 }

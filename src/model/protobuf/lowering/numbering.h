@@ -4,3 +4,5 @@
 #include "model/protobuf/decoder.h"
 
 void mil_number_repeated_names(mil_protobuf_decoder *decoder, const mil_function *function);
+// The spellings that the above would make. Each means the symbol of the name that it stands for.
+mil_symbols mil_numbered_names(mil_protobuf_decoder *decoder, const mil_function *function);

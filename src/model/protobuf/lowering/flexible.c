@@ -1,4 +1,4 @@
-#include "model/protobuf/flexible.h"
+#include "model/protobuf/lowering/flexible.h"
 
 #include <inttypes.h>
 
@@ -221,23 +221,18 @@ static void put_combinations(mil_protobuf_decoder *decoder, const flexible_input
     }
 }
 
-static const mil_type *pair_type(mil_types *types, mil_type_kind kind, const mil_type *first,
-                                 const mil_type *second) {
-    const mil_type *members[] = {first, second};
-    return mil_type_intern(types, &(mil_type){.kind = kind, .members = members, .member_count = 2});
-}
-
 static const mil_type *attribute_type(mil_types *types, bool has_ranges) {
     const mil_type *string = mil_tensor_type(types, MIL_STRING, 0, NULL);
     const mil_type *sizes = mil_tensor_type(types, MIL_INT32, 1, &(int64_t){MIL_DIM_UNKNOWN});
     const mil_type *bounds = mil_tensor_type(types, MIL_INT32, 1, &(int64_t){2});
     mil_type list = {
         .kind = MIL_TYPE_LIST, .members = &bounds, .member_count = 1, .length = MIL_DIM_UNKNOWN};
-    const mil_type *shapes = pair_type(types, MIL_TYPE_DICT, string, sizes);
-    const mil_type *allowed = pair_type(types, MIL_TYPE_DICT, string,
-                                        has_ranges ? mil_type_intern(types, &list) : shapes);
-    return pair_type(types, MIL_TYPE_TUPLE, pair_type(types, MIL_TYPE_TUPLE, string, shapes),
-                     pair_type(types, MIL_TYPE_TUPLE, string, allowed));
+    const mil_type *shapes = mil_pair_type(types, MIL_TYPE_DICT, string, sizes);
+    const mil_type *allowed = mil_pair_type(types, MIL_TYPE_DICT, string,
+                                            has_ranges ? mil_type_intern(types, &list) : shapes);
+    return mil_pair_type(types, MIL_TYPE_TUPLE,
+                         mil_pair_type(types, MIL_TYPE_TUPLE, string, shapes),
+                         mil_pair_type(types, MIL_TYPE_TUPLE, string, allowed));
 }
 
 bool mil_protobuf_flexible_shapes(mil_protobuf_decoder *decoder, const mil_function *function,

@@ -1,0 +1,2 @@
+add_executable(revise_package revise_package.c)
+target_link_libraries(revise_package PRIVATE milgate_settings milgate_static)
