@@ -29,9 +29,22 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/milgate-config.cmake
 # pkg-config milgate
 file(RELATIVE_PATH headers_from_pkgconfig
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(TRANSFORM MILGATE_SYSTEM_LIBRARIES REPLACE "^Threads::Threads$" "-pthread"
-     OUTPUT_VARIABLE private_libraries)
-list(TRANSFORM private_libraries PREPEND "-l" REGEX "^[^-/]")
+# CMake found each library as a file, often the shared one. By name, the linker can choose.
+set(private_libraries)
+foreach(library ${MILGATE_SYSTEM_LIBRARIES})
+  if(library STREQUAL Threads::Threads)
+    list(APPEND private_libraries -pthread)
+  elseif(library MATCHES "^(/.+)/lib([^/.]+)\\.[^/]+$")
+    if(NOT CMAKE_MATCH_1 IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+      list(APPEND private_libraries -L${CMAKE_MATCH_1})
+    endif()
+    list(APPEND private_libraries -l${CMAKE_MATCH_2})
+  elseif(library MATCHES "^[-/]")
+    list(APPEND private_libraries ${library})
+  else()
+    list(APPEND private_libraries -l${library})
+  endif()
+endforeach()
 list(JOIN private_libraries " " private_libraries)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/milgate.pc.in milgate.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/milgate.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

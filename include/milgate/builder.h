@@ -19,6 +19,10 @@
 #include <milgate/milgate.h>
 
 #ifdef __cplusplus
+#include <initializer_list>
+
+template <typename Item> using mil_item_list = const Item[];
+
 extern "C" {
 #endif
 
@@ -32,14 +36,24 @@ typedef struct {
     size_t rank;
 } mil_dims;
 
+#ifdef __cplusplus
+// C++ has no compound literals. These lists last only to the end of the expression, so write them
+// in the call that takes them.
+#define MIL_ITEMS(type, ...)                                                                       \
+    std::initializer_list<type>{__VA_ARGS__}.begin(),                                              \
+        sizeof(mil_item_list<type>{__VA_ARGS__}) / sizeof(type)
+#define MIL_DIMS(...) (mil_dims{MIL_ITEMS(int64_t, __VA_ARGS__)})
+#else
 #define MIL_ITEMS(type, ...)                                                                       \
     (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}) / sizeof(type)
 #define MIL_DIMS(...) ((mil_dims){MIL_ITEMS(int64_t, __VA_ARGS__)})
+#endif
 
 // Programs
 
 // `path` is the .mil file to write, or a folder for model.mil; weights go in `weights/` beside it.
-// With NULL nothing is written, and there can be no weights.
+// With NULL nothing is written: the program gets "weights/weight.bin" in memory, where
+// mil_program_weights finds it.
 MIL_API mil_builder *mil_builder_new(const char *path);
 // Leaves out the ops that no output needs, writes the files, and gives the program, which the
 // caller checks and frees. No file is replaced before this.
@@ -61,6 +75,10 @@ MIL_API bool mil_build_function(mil_builder *b, const char *name, const char *op
 // Element types are spelled as in MIL: "fp16".
 MIL_API mil_var *mil_build_input(mil_builder *b, const char *name, const char *dtype,
                                  mil_dims dims);
+// An input that lasts from run to run, for the ops "read_state" and "write_state". Its sizes are
+// fixed.
+MIL_API mil_var *mil_build_state(mil_builder *b, const char *name, const char *dtype,
+                                 mil_dims dims);
 MIL_API bool mil_build_output(mil_builder *b, const char *name, mil_var *var);
 
 typedef struct {
@@ -79,9 +97,22 @@ MIL_API mil_var *mil_build_literal(mil_builder *b, const char *dtype, mil_dims d
                                    const double *elements);
 MIL_API mil_var *mil_build_string(mil_builder *b, const char *text);
 // Writes a tensor to the weight file at once. `data` holds elements of `data_dtype`, which is
-// `dtype` or, for fp16, any of bf16, fp32 and fp64. `name` may be NULL or any text.
+// `dtype`; or for fp16, any of bf16, fp32 and fp64; or for a type of fewer than 8 bits, int8 or
+// uint8, which get packed. `name` may be NULL or any text.
 MIL_API mil_var *mil_build_weight(mil_builder *b, const char *name, const char *dtype,
                                   mil_dims dims, const char *data_dtype, const void *data);
+
+// The same for floats of the shape [K, C, …], which are stored as "int4" or "int8" with fp16
+// scales. A block size of 0 gives one scale for each of the K output channels; any other gives one
+// for each run of so many of the C input channels. The result serves as an fp16 weight.
+MIL_API mil_var *mil_build_quantized(mil_builder *b, const char *name, const char *dtype,
+                                     mil_dims dims, const char *data_dtype, const void *data,
+                                     int64_t block_size);
+// The weight (codes - offsets) * scales, from constants that are quantized already. The codes have
+// 4 or 8 bits. Each size of the scales divides that of the codes, and missing last axes count as 1.
+// The offsets are NULL, or have the shape of the scales.
+MIL_API mil_var *mil_build_dequantized(mil_builder *b, mil_var *codes, mil_var *scales,
+                                       mil_var *offsets);
 
 static inline mil_var *mil_build_scalar(mil_builder *b, const char *dtype, double value) {
     const mil_dims none = {NULL, 0};
@@ -112,7 +143,7 @@ typedef struct {
     mil_var *var;
 } mil_arg;
 
-// Appends an op, and gives its first result.
+// Appends an op, and gives its first result. "write_state" has none, and gives its state.
 MIL_API mil_var *mil_build_op(mil_builder *b, const char *op, const mil_arg *args, size_t count);
 #define MIL_BUILD(builder, op, ...) mil_build_op(builder, op, MIL_ITEMS(mil_arg, __VA_ARGS__))
 // Each op in turn; NULL past the last.
@@ -138,6 +169,9 @@ MIL_API mil_var *mil_build_linear(mil_builder *b, mil_var *x, mil_var *weight, m
 // down(silu(gate(x)) * up(x)), each a linear layer with that weight.
 MIL_API mil_var *mil_build_swiglu(mil_builder *b, mil_var *x, mil_var *gate, mil_var *up,
                                   mil_var *down);
+// From [N, H * D, 1, S] to [N, H, D, S], and back.
+MIL_API mil_var *mil_build_split_heads(mil_builder *b, mil_var *x, int64_t heads);
+MIL_API mil_var *mil_build_merge_heads(mil_builder *b, mil_var *x);
 // Rotates the pairs (i, i + D/2) of [N, H, D, S]. The tables are [1, 1, D, S], each half alike.
 MIL_API mil_var *mil_build_rotary(mil_builder *b, mil_var *x, mil_var *cosines, mil_var *sines);
 // The query and the result are [N, H, D, S]; keys and values are [N, G, D, L], where G divides H.

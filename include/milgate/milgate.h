@@ -45,6 +45,14 @@ MIL_API mil_program *mil_program_parse(const char *path, const char *text, size_
 // program is checked. False if an argument is NULL, or memory ran out.
 MIL_API bool mil_program_set_weights(mil_program *program, const char *path, const void *bytes,
                                      size_t size);
+// The weight file that the program has in memory under this path; NULL if it has none.
+MIL_API const void *mil_program_weights(const mil_program *program, const char *path, size_t *size);
+// The path of each weight file that the program reads from disk, in turn, which the caller frees.
+// Also NULL past the last.
+MIL_API char *mil_program_weight_file(const mil_program *program, size_t index);
+// The text that lines, columns and edits refer to, in UTF-8 and followed by a NUL. For a package it
+// is the text that `milgate show` prints.
+MIL_API const char *mil_program_source(const mil_program *program, size_t *length);
 // The next stage of a pipeline, which the first stage owns; NULL after the last.
 MIL_API mil_program *mil_program_next_stage(const mil_program *program);
 MIL_API void mil_program_free(mil_program *program);
@@ -136,6 +144,17 @@ MIL_API unsigned mil_diagnostic_line(const mil_diagnostic *diagnostic);
 MIL_API unsigned mil_diagnostic_column(const mil_diagnostic *diagnostic);
 MIL_API unsigned mil_diagnostic_end_line(const mil_diagnostic *diagnostic);
 MIL_API unsigned mil_diagnostic_end_column(const mil_diagnostic *diagnostic);
+
+// A finding's fix is all of its edits together, which do not overlap. This returns the replacement
+// of edit `index`, and sets the bytes of mil_program_source that it replaces. NULL past the last,
+// so for index 0 if there is no fix. The fixes of two findings may overlap, and a rewrite that adds
+// weights has no edits: <milgate/mend.h> takes care of both.
+MIL_API const char *mil_diagnostic_edit(const mil_diagnostic *diagnostic, size_t index,
+                                        size_t *start, size_t *end);
+// Whether there is a fix, and it keeps the interface and, within fp16 rounding, the result.
+MIL_API bool mil_diagnostic_fix_is_safe(const mil_diagnostic *diagnostic);
+// What an unsafe fix takes for granted, to follow "it assumes that"; or NULL.
+MIL_API const char *mil_diagnostic_assumption(const mil_diagnostic *diagnostic);
 
 #ifdef __cplusplus
 }

@@ -27,6 +27,11 @@ typedef enum {
     MIL_VAR_SEVERAL,
 } mil_var_kind;
 
+// What a quantized weight is made of: constants of one rank. The offsets may be NULL.
+typedef struct {
+    mil_var *codes, *scales, *offsets;
+} mil_quantized_parts;
+
 struct mil_var {
     const mil_builder *builder;
     mil_var_kind kind;
@@ -39,8 +44,9 @@ struct mil_var {
     mil_var *next;
     bool is_port;
 
-    mil_value value;        // of a MIL_VAR_CONSTANT
-    const double *elements; // of a literal of numbers
+    mil_value value;           // of a MIL_VAR_CONSTANT
+    const double *elements;    // of a literal of numbers
+    mil_quantized_parts parts; // of a quantized weight, which has no value
 
     mil_var **members;
     size_t member_count;
@@ -55,8 +61,10 @@ struct mil_builder {
     mil_symbols info; // each key's meaning is its value
     MIL_VECTOR(const mil_symbol *) info_keys;
 
-    const char *weight_name; // relative to the file's folder; NULL until there is a weight
-    mil_weight_writer weights;
+    const char *weight_name;   // relative to the file's folder; NULL until there is a weight
+    mil_weight_writer weights; // if there is a `file`; else the weights are in `memory`
+    mil_buffer memory;
+    uint32_t records_in_memory;
     const mil_narrower *narrower;
 
     bool is_finished;
@@ -90,8 +98,21 @@ mil_var *mil_builder_var(mil_builder *b, mil_var pattern);
 mil_var *mil_builder_variable(mil_builder *b, const mil_variable *variable);
 // A constant's elements under a type with as many. Only a literal of numbers can change its dtype.
 mil_var *mil_builder_retype(mil_builder *b, const mil_var *constant, const mil_type *type);
-// The same for the dimensions alone, from outside mil_builder_run.
+// The same for the dimensions alone, from outside mil_builder_run. A quantized weight can only
+// gain axes of size 1 at its end.
 mil_var *mil_build_constant_as(mil_builder *b, const mil_var *constant, mil_dims dims);
+
+// A quantized weight with axes of size 1 after its own.
+mil_var *mil_builder_extend_quantized(mil_builder *b, const mil_var *weight, uint32_t rank);
+
+// A new weight, and then its data, `at` bytes in.
+mil_var *mil_builder_reserve_weight(mil_builder *b, const char *name, const mil_type *type);
+void mil_builder_fill_weight(mil_builder *b, const mil_var *weight, uint64_t at, mil_text bytes);
+// Gives the finished program the weights that are in memory. False if memory ran out.
+bool mil_builder_hand_over_weights(mil_builder *b, mil_program *program);
+// Rounds `count` floats of 16 bits or more to fp16, from index `first`. Gives how many overflow.
+size_t mil_builder_narrow(mil_builder *b, mil_dtype dtype, const char *data, size_t first,
+                          size_t count, char *halves);
 
 // Like mil_build_op, from inside mil_builder_run.
 mil_var *mil_builder_append(mil_builder *b, const char *op, const mil_arg *args, size_t count);

@@ -8,6 +8,8 @@ typedef struct {
 } context;
 
 static void learn(context *known, const mil_parameter *parameter, const mil_type *type) {
+    if (type->kind == MIL_TYPE_STATE)
+        type = type->members[0];
     if (!mil_type_is_tensor(type) || type->dtype == MIL_STRING)
         return;
     if (parameter && parameter->variable && !known->shared[parameter->variable - 'T'])

@@ -69,9 +69,10 @@ static void *finish(mil_builder *b, const void *request) {
                          b->weight_name ? " and its weights" : "", mil_error_text(b->arena, error));
     mil_program *program =
         mil_program_parse(b->file ? b->file : tree->path, text.data, text.length);
-    if (!program)
-        mil_arena_fail(b->arena);
-    return program;
+    if (program && mil_builder_hand_over_weights(b, program))
+        return program;
+    mil_program_free(program);
+    mil_arena_fail(b->arena);
 }
 
 mil_program *mil_builder_finish(mil_builder *b) {

@@ -102,17 +102,25 @@ static mil_var *reduce(mil_builder *b, const char *op, mil_var *x, int axis) {
                      {"keep_dims", mil_build_bool(b, true)});
 }
 
+static bool can_redeclare(const mil_var *x, mil_dims dims) {
+    if (!x || !mil_var_is_constant(x) ||
+        mil_dims_product(dims.sizes, (uint32_t)dims.rank) != mil_type_elements(x->type))
+        return false;
+    return !x->parts.codes ||
+           (dims.rank >= x->type->rank &&
+            memcmp(dims.sizes, x->type->dims, x->type->rank * sizeof *dims.sizes) == 0);
+}
+
 // A constant is just declared anew: the ANE compiler would reshape it on every call.
 static mil_var *reshape_to(mil_builder *b, mil_var *x, mil_dims dims) {
-    if (x && mil_var_is_constant(x) &&
-        mil_dims_product(dims.sizes, (uint32_t)dims.rank) == mil_type_elements(x->type))
+    if (can_redeclare(x, dims))
         return mil_build_constant_as(b, x, dims);
     return MIL_BUILD(b, "reshape", {"x", x}, {"shape", mil_build_ints(b, dims)});
 }
 
 // Only one size can be -1. A 0 keeps the last axis as it is, and lets the one before it vary too.
 static mil_var *reshape(mil_builder *b, mil_var *x, axes to) {
-    int64_t last = to.size < 0 && to.positions < 0 ? 0 : to.positions;
+    int64_t last = (to.batch < 0 || to.size < 0) && to.positions < 0 ? 0 : to.positions;
     return reshape_to(b, x, MIL_DIMS(to.batch, to.heads, to.size, last));
 }
 
@@ -207,6 +215,22 @@ mil_var *mil_build_swiglu(mil_builder *b, mil_var *x, mil_var *gate, mil_var *up
     mil_var *silu = binary(b, "real_div", gated, binary(b, "add", decay, mil_build_float(b, 1)));
     mil_var *hidden = binary(b, "mul", silu, mil_build_linear(b, x, up, NULL));
     return mil_build_linear(b, hidden, down, NULL);
+}
+
+mil_var *mil_build_split_heads(mil_builder *b, mil_var *x, int64_t heads) {
+    if (mil_var_dims(x).rank != 4)
+        return mil_builder_refuse(b, "`x` must be [N, H * D, 1, S] to be split into heads");
+    axes in = axes_of(x);
+    if (in.size != 1 || heads < 1 || in.heads < 0 || in.heads % heads)
+        return mil_builder_refuse(b, "`x` is not [N, H * D, 1, S] with %" PRId64 " heads", heads);
+    return reshape(b, x, (axes){in.batch, heads, in.heads / heads, in.positions});
+}
+
+mil_var *mil_build_merge_heads(mil_builder *b, mil_var *x) {
+    if (mil_var_dims(x).rank != 4 || axes_of(x).heads < 0 || axes_of(x).size < 0)
+        return mil_builder_refuse(b, "the heads to merge must be [N, H, D, S] with H and D known");
+    axes in = axes_of(x);
+    return reshape(b, x, (axes){in.batch, mil_dim_multiply(in.heads, in.size), 1, in.positions});
 }
 
 mil_var *mil_build_rotary(mil_builder *b, mil_var *x, mil_var *cosines, mil_var *sines) {

@@ -40,6 +40,8 @@ static void *reshape_constant(mil_builder *b, const void *request) {
     const literal_request *wanted = request;
     const mil_var *constant = wanted->constant;
     const mil_type *type = mil_builder_type(b, constant->type->dtype, wanted->dims, false);
+    if (constant->parts.codes)
+        return mil_builder_extend_quantized(b, constant, type->rank);
     if (constant->kind == MIL_VAR_CONSTANT)
         return mil_builder_retype(b, constant, type);
     return mil_builder_var(

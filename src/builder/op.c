@@ -1,5 +1,6 @@
 // Appends an op: names its arguments and settles its literals, for the graph to insert.
 #include "builder/builder.h"
+#include "ops/query.h"
 
 static mil_inserter appending(mil_builder *b, const char *stem) {
     return (mil_inserter){.graph = mil_builder_function(b)->graph,
@@ -8,15 +9,34 @@ static mil_inserter appending(mil_builder *b, const char *stem) {
                           .names_scalars = true};
 }
 
-// A constant gets one `const` in each function that uses it.
-static const mil_variable *variable_for(mil_builder *b, mil_var *var, const mil_symbol *parameter) {
+static const mil_variable *plain_variable(mil_builder *b, mil_var *var, const char *stem) {
     const mil_built_function *function = mil_builder_function(b);
     if (var->function != function) {
-        mil_inserter at = appending(b, var->stem ? var->stem : parameter->text);
+        mil_inserter at = appending(b, var->stem ? var->stem : stem);
         var->variable = mil_insert_constant(&at, &var->value);
         var->function = function;
     }
     return var->variable;
+}
+
+static mil_operand part_of(mil_builder *b, mil_var *part, const char *stem) {
+    return (mil_operand){.variable = part ? plain_variable(b, part, stem) : NULL};
+}
+
+// A constant gets one op in each function that uses it.
+static const mil_variable *variable_for(mil_builder *b, mil_var *var, const mil_symbol *parameter) {
+    const mil_built_function *function = mil_builder_function(b);
+    if (var->parts.codes && var->function != function) {
+        mil_inserter at = appending(b, var->stem ? var->stem : parameter->text);
+        mil_operand codes = part_of(b, var->parts.codes, "codes");
+        mil_operand scales = part_of(b, var->parts.scales, "scales");
+        mil_operand offsets = part_of(b, var->parts.offsets, "offsets");
+        var->variable = MIL_INSERT(&at, constexpr_blockwise_shift_scale, {MIL_ARG_data, codes},
+                                   {MIL_ARG_scale, scales}, {MIL_ARG_offset, offsets})
+                            .variable;
+        var->function = function;
+    }
+    return plain_variable(b, var, parameter->text);
 }
 
 static mil_argument argument_for(mil_builder *b, const mil_given_argument *argument) {
@@ -93,6 +113,8 @@ mil_var *mil_builder_append(mil_builder *b, const char *op, const mil_arg *args,
     size_t given = definition ? resolve_all(b, name, definition, args, count, arguments) : 0;
     mil_inserter at = appending(b, stem_for(b, name, args, count));
     const mil_op *made = mil_insert_op(&at, name, arguments, given);
+    if (name->op == MIL_OP_write_state)
+        return mil_builder_variable(b, mil_op_operand(made, MIL_ARG_input)->variable);
     if (!made->result_count)
         mil_builder_stop(b, "`%s` yields no value", op);
     mil_var *first = NULL, **link = &first;

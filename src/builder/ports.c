@@ -7,6 +7,7 @@ typedef struct {
     const char *name, *dtype;
     mil_dims dims;
     mil_var *var;
+    bool is_state;
 } port_request;
 
 static mil_symbol *free_port_name(mil_builder *b, const char *name) {
@@ -20,13 +21,21 @@ static mil_symbol *free_port_name(mil_builder *b, const char *name) {
 
 static void *add_input(mil_builder *b, const void *request) {
     const port_request *port = request;
-    const mil_type *type = mil_builder_type(b, mil_builder_dtype(b, port->dtype), port->dims, true);
+    const mil_type *type =
+        mil_builder_type(b, mil_builder_dtype(b, port->dtype), port->dims, !port->is_state);
     const mil_symbol *name = free_port_name(b, port->name);
     mil_built_function *function = mil_builder_function(b);
     bool is_flexible = mil_type_elements(type) == MIL_DIM_UNKNOWN;
     if (is_flexible && function->enumerated_shapes.count)
         mil_builder_stop(b, "`%s` has a `?`, so it must come before the enumerated shapes",
                          port->name);
+
+    if (port->is_state && function->opset < MIL_IOS18)
+        mil_builder_stop(b, "a state needs the opset ios18 or a later one");
+    if (port->is_state)
+        type = mil_type_intern(
+            &b->program->types,
+            &(mil_type){.kind = MIL_TYPE_STATE, .members = &type, .member_count = 1});
 
     mil_var *var = mil_builder_variable(b, mil_graph_add_input(function->graph, name, type));
     var->is_port = true;
@@ -39,6 +48,10 @@ mil_var *mil_build_input(mil_builder *b, const char *name, const char *dtype, mi
     return mil_builder_run(b, add_input, &(port_request){name, dtype, dims});
 }
 
+mil_var *mil_build_state(mil_builder *b, const char *name, const char *dtype, mil_dims dims) {
+    return mil_builder_run(b, add_input, &(port_request){name, dtype, dims, .is_state = true});
+}
+
 static void *add_output(mil_builder *b, const void *request) {
     const port_request *port = request;
     mil_var *var = port->var;
@@ -47,6 +60,9 @@ static void *add_output(mil_builder *b, const void *request) {
     if (var->kind == MIL_VAR_SEVERAL)
         mil_builder_stop(b, "the output `%s` must be one value, not a list of %zu", port->name,
                          var->member_count);
+    if (var->type->kind == MIL_TYPE_STATE)
+        mil_builder_stop(b, "a state cannot be the output `%s`; `read_state` gives its tensor",
+                         port->name);
     // A port keeps its name, and Apple mishandles an input that is also an output.
     if (var->kind != MIL_VAR_VARIABLE || var->is_port)
         var = mil_builder_append(b, "identity", &(mil_arg){"x", var}, 1);

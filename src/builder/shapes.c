@@ -21,7 +21,8 @@ static void check_shape(mil_builder *b, const mil_built_function *function,
     const mil_symbol *name = mil_builder_name(b, shape->input);
     const mil_symbol *port = mil_symbol_find(&function->ports, mil_symbol_text(name));
     const mil_variable *input = port ? port->meaning : NULL;
-    if (!input || mil_type_elements(input->type) != MIL_DIM_UNKNOWN)
+    if (!input || !mil_type_is_tensor(input->type) ||
+        mil_type_elements(input->type) != MIL_DIM_UNKNOWN)
         mil_builder_stop(b, "`%s` has no input `%s` with a `?`", function->name->text, name->text);
     const mil_type *type = mil_builder_type(b, input->type->dtype, shape->dims, false);
     bool fits = mil_type_agrees(input->type, type);

@@ -1,7 +1,6 @@
 // Constants that go to the weight file, each as it comes.
+#include "ast/packed.h"
 #include "builder/builder.h"
-#include "file/file.h"
-#include "file/path.h"
 
 enum { CHUNK_ELEMENTS = 1 << 14 };
 
@@ -12,85 +11,86 @@ typedef struct {
     const char *data;
 } weight_request;
 
-static void expect_written(mil_builder *b, const char *name, int error) {
-    if (error)
-        mil_builder_stop(b, "cannot write `%s` beside `%s`: %s", name, b->file,
-                         mil_error_text(b->arena, error));
+// NULL for what is no wider float.
+static mil_narrow *narrowing(mil_builder *b, mil_dtype from) {
+    if (!b->narrower)
+        b->narrower = mil_fastest_narrower();
+    switch (from) {
+    case MIL_BF16: return b->narrower->from_bf16;
+    case MIL_FP32: return b->narrower->from_fp32;
+    case MIL_FP64: return mil_narrow_fp64;
+    default: return NULL;
+    }
 }
 
-// Programs that share a folder must not share a weight file.
-static void open_weight_file(mil_builder *b) {
-    if (!b->file)
-        mil_builder_stop(b, "a weight needs a file, and this builder was given no path");
-    mil_text program = mil_path_name(b->file);
-    const char *name = "weights/weight.bin";
-    if (!mil_text_is(program, "model.mil"))
-        name = mil_arena_printf(b->arena, "weights/%.*s.bin", MIL_TEXT_ARGS(program));
-    mil_builder_string(b, name);
-    const char *path = mil_path_join(b->arena, mil_path_folder(b->arena, b->file), name);
-    mil_builder_make_folders(b, path);
-    expect_written(b, name, mil_weight_writer_open(&b->weights, path));
-    b->weight_name = name;
-    b->narrower = mil_fastest_narrower();
+size_t mil_builder_narrow(mil_builder *b, mil_dtype dtype, const char *data, size_t first,
+                          size_t count, char *halves) {
+    data += mil_packed_size(dtype, first);
+    if (dtype != MIL_FP16)
+        return narrowing(b, dtype)(data, halves, count);
+    memcpy(halves, data, 2 * count);
+    return 0;
 }
 
-// NULL if the data needs no conversion.
-static mil_narrow *conversion(mil_builder *b, mil_dtype from, mil_dtype to) {
-    if (from == to)
-        return NULL;
-    if (to == MIL_FP16 && from == MIL_BF16)
-        return b->narrower->from_bf16;
-    if (to == MIL_FP16 && from == MIL_FP32)
-        return b->narrower->from_fp32;
-    if (to == MIL_FP16 && from == MIL_FP64)
-        return mil_narrow_fp64;
-    mil_builder_stop(b, "a weight cannot be converted from %s to %s", mil_dtype_name(from),
-                     mil_dtype_name(to));
+static bool narrows(mil_builder *b, mil_dtype from, mil_dtype to) {
+    return to == MIL_FP16 && narrowing(b, from);
 }
 
-static void write_narrowed(mil_builder *b, const weight_request *given, mil_narrow *narrow,
-                           uint64_t offset, size_t count) {
+static bool packs(mil_dtype from, mil_dtype to) {
+    return (from == MIL_INT8 || from == MIL_UINT8) && mil_dtype_bits(to) < 8;
+}
+
+// Like mil_builder_narrow, from whole bytes to parts of them.
+static size_t pack(mil_dtype from, const char *data, size_t count, mil_dtype to, char *packed) {
+    size_t misfits = 0;
+    memset(packed, 0, mil_packed_size(to, count));
+    for (size_t i = 0; i < count; i++) {
+        double number = from == MIL_INT8 ? (signed char)data[i] : (unsigned char)data[i];
+        misfits += !mil_packed_holds(to, number);
+        mil_pack(to, (uint8_t *)packed, i, number);
+    }
+    return misfits;
+}
+
+static void write_converted(mil_builder *b, const weight_request *given, mil_dtype from,
+                            const mil_var *weight) {
     char chunk[2 * CHUNK_ELEMENTS];
-    size_t width = mil_dtype_bits(mil_builder_dtype(b, given->data_dtype)) / 8, overflows = 0;
+    mil_dtype to = weight->type->dtype;
+    size_t count = (size_t)mil_type_elements(weight->type), misfits = 0;
     for (size_t done = 0; done < count; done += CHUNK_ELEMENTS) {
         size_t part = count - done < CHUNK_ELEMENTS ? count - done : CHUNK_ELEMENTS;
-        overflows += narrow(given->data + done * width, chunk, part);
-        expect_written(
-            b, b->weight_name,
-            mil_weight_writer_fill(&b->weights, offset, 2 * done, (mil_text){chunk, 2 * part}));
+        misfits += packs(from, to) ? pack(from, given->data + done, part, to, chunk)
+                                   : mil_builder_narrow(b, from, given->data, done, part, chunk);
+        mil_builder_fill_weight(b, weight, mil_packed_size(to, done),
+                                (mil_text){chunk, mil_packed_size(to, part)});
     }
-    if (overflows)
-        mil_builder_stop(b, "`%s` has %zu value%s beyond the range of fp16",
-                         mil_excerpt(b->arena, mil_text_of(given->name)), overflows,
-                         mil_plural(overflows));
+    if (misfits)
+        mil_builder_stop(b, "`%s` has %zu value%s beyond the range of %s",
+                         mil_excerpt(b->arena, mil_text_of(given->name)), misfits,
+                         mil_plural(misfits), given->dtype);
 }
 
 static void *add_weight(mil_builder *b, const void *request) {
     const weight_request *given = request;
     mil_dtype dtype = mil_builder_dtype(b, given->dtype);
     const mil_type *type = mil_builder_type(b, dtype, given->dims, false);
-    uint64_t count = (uint64_t)mil_type_elements(type);
+    size_t count = (size_t)mil_type_elements(type);
     if (!mil_weight_type_code(dtype))
         mil_builder_stop(b, "a weight file cannot hold %s", given->dtype);
     if (count && !given->data)
         mil_builder_stop(b, "a weight's data is NULL");
-    if (!b->weight_name)
-        open_weight_file(b);
-    mil_narrow *narrow = conversion(b, mil_builder_dtype(b, given->data_dtype), dtype);
+    mil_dtype from = mil_builder_dtype(b, given->data_dtype);
+    if (from != dtype && !narrows(b, from, dtype) && !packs(from, dtype))
+        mil_builder_stop(b, "a weight cannot be converted from %s to %s", given->data_dtype,
+                         given->dtype);
 
-    mil_blob *blob = MIL_NEW(b->arena, mil_blob, 1);
-    const char *path = mil_arena_printf(b->arena, "@model_path/%s", b->weight_name);
-    *blob = (mil_blob){.type = type, .path = mil_intern(&b->program->symbols, mil_text_of(path))};
-    expect_written(b, b->weight_name,
-                   mil_weight_writer_add(&b->weights, dtype, count, narrow ? NULL : given->data,
-                                         &blob->offset));
-    if (narrow)
-        write_narrowed(b, given, narrow, blob->offset, (size_t)count);
-    return mil_builder_var(
-        b, (mil_var){.kind = MIL_VAR_CONSTANT,
-                     .type = type,
-                     .stem = mil_builder_stem(b, mil_text_of(given->name)),
-                     .value = {.type = type, .blob = blob, .form = MIL_VALUE_BLOB}});
+    mil_var *weight = mil_builder_reserve_weight(b, given->name, type);
+    if (from == dtype)
+        mil_builder_fill_weight(b, weight, 0,
+                                (mil_text){given->data, mil_packed_size(dtype, count)});
+    else
+        write_converted(b, given, from, weight);
+    return weight;
 }
 
 mil_var *mil_build_weight(mil_builder *b, const char *name, const char *dtype, mil_dims dims,

@@ -114,6 +114,13 @@ static void build(const mil_checker *checker, open_function *open, const mil_tar
     mil_graph_undo(site.graph);
 }
 
+// A package has no text for others to edit, so only its mending needs the edits.
+static bool wants_edits(const mil_checker *checker) {
+    const mil_program *program = checker->program;
+    return checker->with_fixes &&
+           (program->origin == MIL_FROM_TEXT || mil_takes_added_weights(program));
+}
+
 static void offer_rewrite(const mil_checker *checker, open_function *open,
                           const mil_target_finding *at) {
     const mil_rewrite *rewrite =
@@ -121,7 +128,7 @@ static void offer_rewrite(const mil_checker *checker, open_function *open,
     if (!rewrite || !can_be_edited(at))
         return;
     mil_arena *arena = mil_arena_child(checker->scratch);
-    if (checker->with_fixes)
+    if (wants_edits(checker))
         build(checker, open, at, rewrite, arena);
     else
         describe(checker, open, at, rewrite, arena);

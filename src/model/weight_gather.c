@@ -7,9 +7,16 @@
 #include "model/weight_store.h"
 #include "model/weight_virtual.h"
 
+// Where a blob was. Each stage of a pipeline may have a file of its own in memory at one path.
 typedef struct {
     const char *path;
-    uint64_t from, to;
+    const mil_open_file *memory;
+    uint64_t offset;
+} origin;
+
+typedef struct {
+    origin from;
+    uint64_t to;
 } move;
 
 struct mil_gathering {
@@ -30,15 +37,16 @@ static mil_blob_reader *reader_of(mil_gathering *gathered, const mil_program *pr
     return &gathered->reader;
 }
 
-static uint32_t hash_of(const char *path, uint64_t offset) {
-    return (uint32_t)mil_hash_word(mil_hash_text(mil_text_of(path)), offset);
+static uint32_t hash_of(origin from) {
+    return (uint32_t)mil_hash_word(mil_hash_text(mil_text_of(from.path)), from.offset);
 }
 
-static uint64_t new_offset(const mil_gathering *gathered, const char *path, uint64_t offset) {
-    uint32_t hash = hash_of(path, offset);
+static uint64_t new_offset(const mil_gathering *gathered, origin from) {
+    uint32_t hash = hash_of(from);
     const move *moved;
     for (size_t at = hash; (moved = mil_table_next(&gathered->moves, hash, &at));)
-        if (moved->from == offset && strcmp(moved->path, path) == 0)
+        if (moved->from.offset == from.offset && moved->from.memory == from.memory &&
+            strcmp(moved->from.path, from.path) == 0)
             return moved->to;
     return 0;
 }
@@ -48,14 +56,15 @@ const char *mil_gather_blob(mil_gathering *gathered, const mil_program *program,
     const mil_weight_version *file;
     mil_weight_record record;
     const char *fault = mil_locate_blob(reader_of(gathered, program), blob, &file, &record);
-    if (fault || new_offset(gathered, file->path, blob->offset))
+    origin from = {file->path, file->memory, blob->offset};
+    if (fault || new_offset(gathered, from))
         return fault;
     mil_virtual_blob copy = {record, .source = file, .start = mil_weight_data_start(&record)};
     if (blob->type)
         copy.record =
             mil_weight_record_for(blob->type->dtype, (uint64_t)mil_type_elements(blob->type));
-    move moved = {file->path, blob->offset, mil_append_virtual_blob(gathered->file, copy)};
-    mil_table_add(gathered->arena, &gathered->moves, hash_of(moved.path, moved.from),
+    move moved = {from, mil_append_virtual_blob(gathered->file, copy)};
+    mil_table_add(gathered->arena, &gathered->moves, hash_of(from),
                   mil_arena_copy(gathered->arena, &moved, 1, sizeof moved));
     return NULL;
 }
@@ -119,7 +128,8 @@ const char *mil_extend_weights(mil_gathering *gathered, const mil_program *progr
 
 uint64_t mil_gathered_offset(const mil_gathering *gathered, const mil_program *program,
                              const mil_blob *blob) {
-    return new_offset(gathered, mil_blob_file(gathered->arena, program, blob), blob->offset);
+    const char *path = mil_blob_file(gathered->arena, program, blob);
+    return new_offset(gathered, (origin){path, mil_weights_in_memory(program, path), blob->offset});
 }
 
 size_t mil_gathered_count(const mil_gathering *gathered) {

@@ -10,6 +10,7 @@
 typedef struct {
     const char *path; // as mil_weight_path gives it
     const mil_open_file *file;
+    const void *bytes; // all of it; NULL for a file that is put together as it is read
 } mil_memory_file;
 
 struct mil_weight_store {
@@ -18,7 +19,9 @@ struct mil_weight_store {
     struct mil_weight_additions *additions;
 };
 
-// `path` is as mil_weight_path gives it. NULL for a file that is to be sought on disk.
+// In these three, `path` is as mil_weight_path gives it. The first two give NULL for a file that is
+// to be sought on disk. The store may be NULL.
+mil_memory_file *mil_find_memory_file(const mil_weight_store *store, const char *path);
 const mil_open_file *mil_weights_in_memory(const mil_program *program, const char *path);
 // Like mil_with_file, for a weight file in memory or on disk.
 int mil_with_weight_file(mil_arena *arena, const mil_program *program, const char *path,

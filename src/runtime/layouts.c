@@ -92,6 +92,17 @@ static void lay_out_buffers(mil_port_list *ports) {
     }
 }
 
+bool mil_has_typed_ports(const mil_function *function) {
+    const mil_block *block = mil_function_block(function);
+    for (uint32_t i = 0; i < block->output_count; i++)
+        if (!mil_operand_type(&block->outputs[i]))
+            return false;
+    for (uint32_t i = 0; i < function->input_count; i++)
+        if (!function->inputs[i].type)
+            return false;
+    return true;
+}
+
 mil_ports mil_port_layouts_at(mil_arena *arena, const mil_program *program,
                               const mil_function *function, const mil_input_shapes *shapes) {
     mil_graph *graph = mil_graph_of(arena, program, function, NULL);

@@ -4,6 +4,8 @@
 #include "ast/program.h"
 #include "check/target/ports.h"
 
+// Whether every input and output is defined and has a type, as the function below needs.
+bool mil_has_typed_ports(const mil_function *function);
 // Each port's variable has its type at these shapes, which may be NULL. A buffer has the layout
 // that its type states.
 mil_ports mil_port_layouts_at(mil_arena *arena, const mil_program *program,

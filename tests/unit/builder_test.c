@@ -55,7 +55,12 @@ static void nulls_are_mistakes(void **state) {
     expect_mistake(b, mil_build_op(b, NULL, NULL, 0), "is no name");
     expect_mistake(b, mil_build_several(b, NULL, 0), "cannot have 0 operands");
     expect_mistake(b, mil_build_rotary(b, NULL, NULL, NULL), "must be a tensor");
-    expect_mistake(b, mil_build_weight(b, NULL, "fp16", one, "fp16", "ab"), "given no path");
+    expect_mistake(b, mil_build_weight(b, NULL, "fp16", one, "fp16", NULL), "data is NULL");
+    expect_mistake(b, mil_build_quantized(b, NULL, "int4", MIL_DIMS(1, 1), "fp16", NULL, 0),
+                   "data is NULL");
+    expect_mistake(b, mil_build_dequantized(b, NULL, NULL, NULL), "a value is NULL");
+    expect_mistake(b, mil_build_split_heads(b, NULL, 1), "must be [N, H * D, 1, S]");
+    expect_mistake(b, mil_build_merge_heads(b, NULL), "must be [N, H, D, S]");
     mil_builder_free(b);
     expect_mistake(NULL, mil_build_linear(NULL, mil_build_int(NULL, 1), NULL, NULL), "memory");
 }

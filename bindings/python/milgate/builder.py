@@ -45,11 +45,16 @@ _clear_error = declare("builder_clear_error", None, c_void_p)
 _info = declare("build_info", c_bool, c_void_p, c_char_p, c_char_p)
 _function = declare("build_function", c_bool, c_void_p, c_char_p, c_char_p)
 _input = declare("build_input", c_void_p, c_void_p, c_char_p, c_char_p, _Dims)
+_state = declare("build_state", c_void_p, c_void_p, c_char_p, c_char_p, _Dims)
 _output = declare("build_output", c_bool, c_void_p, c_char_p, c_void_p)
 _shapes = declare("build_shapes", c_bool, c_void_p, POINTER(_InputDims), c_size_t)
 _literal = declare("build_literal", c_void_p, c_void_p, c_char_p, _Dims, c_void_p)
 _string = declare("build_string", c_void_p, c_void_p, c_char_p)
 _weight = declare("build_weight", c_void_p, c_void_p, c_char_p, c_char_p, _Dims, c_char_p, c_void_p)
+_quantized = declare(
+    "build_quantized", c_void_p, c_void_p, c_char_p, c_char_p, _Dims, c_char_p, c_void_p, c_int64
+)
+_dequantized = declare("build_dequantized", c_void_p, *[c_void_p] * 4)
 _op = declare("build_op", c_void_p, c_void_p, c_char_p, POINTER(_Arg), c_size_t)
 _op_name = declare("builder_op_name", c_char_p, c_size_t)
 _several = declare("build_several", c_void_p, c_void_p, POINTER(c_void_p), c_size_t)
@@ -60,6 +65,7 @@ _var_dims = declare("var_dims", _Dims, c_void_p)
 # A larger array of floats, given to an op, goes to the weight file.
 _MOST_INLINE_FLOATS = 32
 _WHOLE_BYTE_INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32")
+_PACKED_INTEGERS = ("int4", "uint1", "uint2", "uint3", "uint4", "uint6")
 
 
 class BuildError(ValueError):
@@ -90,6 +96,10 @@ class Builder:
     def input(self, name: str, shape: Iterable[int | None], dtype: DType = "fp16") -> Value:
         """A size of None is `?`, which `enumerate_shapes` gives its choices."""
         return self._value(_input, encode(name), encode(dtype_name(dtype)), _dims(shape))
+
+    def state(self, name: str, shape: Iterable[int], dtype: DType = "fp16") -> Value:
+        """An input that lasts from run to run, for `read_state` and `write_state`."""
+        return self._value(_state, encode(name), encode(dtype_name(dtype)), _dims(shape))
 
     def output(self, /, **outputs: Operand) -> None:
         """Adds outputs, by name."""
@@ -123,19 +133,42 @@ class Builder:
         Floats become fp16, unless `dtype` is given. `bf16` says that 16-bit integers are the bits
         of bf16 numbers, for which NumPy has no type.
         """
-        array = _numbers(value)
-        if bf16 and (array.dtype.kind not in "iu" or array.itemsize != 2):
-            raise TypeError(f"the bits of bf16 numbers are uint16, not {array.dtype}")
+        array = _numbers(value, bf16=bf16)
         dtype = None if dtype is None else dtype_name(dtype)
         if dtype and not bf16:
             array = _converted(array, dtype)
         held = "bf16" if bf16 else dtype_name(array.dtype)
         dtype = dtype or ("fp16" if held in FLOAT_NAMES.values() else held)
-        array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
-        label = encode(name) if name else None
-        return self._value(
-            _weight, label, encode(dtype), _dims(array.shape), encode(held), array.ctypes
-        )
+        return self._stored(_weight, name, dtype, array, held)
+
+    def quantized(
+        self,
+        value: ArrayLike,
+        dtype: DType = "int4",
+        *,
+        block_size: int | None = None,
+        name: str | None = None,
+        bf16: bool = False,
+    ) -> Value:
+        """Like `weight`, for floats of the shape [K, C, …], stored as int4 or int8 with scales.
+
+        There is one scale for each of the K output channels; or with `block_size`, one for each
+        run of so many of the C input channels. The result serves as an fp16 weight.
+        """
+        if block_size is not None and not 0 < block_size < 2**63:
+            raise BuildError(f"a block cannot have {block_size} channels")
+        array = _numbers(value, bf16=bf16)
+        held = "bf16" if bf16 else dtype_name(array.dtype)
+        return self._stored(_quantized, name, dtype_name(dtype), array, held, block_size or 0)
+
+    def dequantized(self, codes: Value, scales: Operand, offsets: Operand | None = None) -> Value:
+        """The weight (codes - offsets) * scales, from codes such as `b.weight(array, "int4")`.
+
+        Each size of the scales divides that of the codes, and missing last axes count as 1.
+        """
+        if not isinstance(codes, Value):
+            raise TypeError(f"the codes are a Value from `weight`, not {type(codes).__name__}")
+        return self._value(_dequantized, *self._pointers(codes, scales, offsets))
 
     def op(self, op: str, /, *operands: Operand | None, **arguments: Operand | None) -> Any:
         """Appends an op. Gives a Value, or a tuple of them for an op that may yield several."""
@@ -171,6 +204,21 @@ class Builder:
 
     def _value(self, function: Callable[..., Any], *arguments: Any) -> Value:
         return self._wrap(self._call(function, *arguments))
+
+    def _stored(
+        self,
+        function: Callable[..., Any],
+        name: str | None,
+        dtype: str,
+        array: NDArray[Any],
+        held: str,
+        *more: int,
+    ) -> Value:
+        array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+        label = encode(name) if name else None
+        return self._value(
+            function, label, encode(dtype), _dims(array.shape), encode(held), array.ctypes, *more
+        )
 
     def _wrap(self, pointer: int) -> Value:
         dtype, dims = _dtype(pointer), _var_dims(pointer)
@@ -211,14 +259,14 @@ def _dims(shape: Iterable[int | None]) -> _Dims:
 
 
 def _converted(array: NDArray[Any], dtype: str) -> NDArray[Any]:
-    """The conversions that the library, which only rounds floats to fp16, leaves to us."""
+    """The conversions that the library, which rounds to fp16 and packs bytes, leaves to us."""
     is_whole = array.dtype.kind in "biu"
     if dtype == "fp32" or (dtype == "fp16" and is_whole):
         with np.errstate(over="ignore"):
             converted = array.astype(np.float32, copy=False)
         lost = converted is not array and (np.isinf(converted) & ~np.isinf(array)).any()
-    elif is_whole and dtype in _WHOLE_BYTE_INTEGERS:
-        converted = array.astype(dtype, copy=False)
+    elif is_whole and dtype in _WHOLE_BYTE_INTEGERS + _PACKED_INTEGERS:
+        converted = array.astype("int8" if dtype in _PACKED_INTEGERS else dtype, copy=False)
         lost = converted is not array and (converted != array).any()
     else:
         return array
@@ -227,9 +275,11 @@ def _converted(array: NDArray[Any], dtype: str) -> NDArray[Any]:
     return converted
 
 
-def _numbers(value: object) -> NDArray[Any]:
+def _numbers(value: object, *, bf16: bool = False) -> NDArray[Any]:
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
         elements = f" of {array.dtype}" if array.ndim else ""
         raise TypeError(f"expected real numbers, not {type(value).__name__}{elements}")
+    if bf16 and (array.dtype.kind not in "iu" or array.itemsize != 2):
+        raise TypeError(f"the bits of bf16 numbers are uint16, not {array.dtype}")
     return array

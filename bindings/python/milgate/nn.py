@@ -7,7 +7,7 @@ operand but the first may be an array.
 from __future__ import annotations
 
 from collections.abc import Callable
-from ctypes import c_double, c_int, c_void_p
+from ctypes import c_double, c_int, c_int64, c_void_p
 from typing import Any
 
 from ._native import declare
@@ -16,6 +16,8 @@ from .value import Operand, Value
 _rms_norm = declare("build_rms_norm", c_void_p, *[c_void_p] * 3, c_int, c_double)
 _linear = declare("build_linear", c_void_p, *[c_void_p] * 4)
 _swiglu = declare("build_swiglu", c_void_p, *[c_void_p] * 5)
+_split_heads = declare("build_split_heads", c_void_p, c_void_p, c_void_p, c_int64)
+_merge_heads = declare("build_merge_heads", c_void_p, c_void_p, c_void_p)
 _rotary = declare("build_rotary", c_void_p, *[c_void_p] * 4)
 _attention = declare("build_attention", c_void_p, *[c_void_p] * 5, c_double)
 _cache_update = declare("build_cache_update", c_void_p, *[c_void_p] * 4)
@@ -79,21 +81,13 @@ def cache_update(cache: Value, update: Operand, slots: Operand) -> Value:
     return _layer(_cache_update, cache, [update, slots])
 
 
-def _four_sizes(x: Value) -> list[int]:
-    if len(x.shape) != 4 or None in x.shape[1:3]:
-        raise ValueError(f"heads need four axes, the middle two of known size, not {x.shape}")
-    return [-1 if size is None else size for size in x.shape]
-
-
 def split_heads(x: Value, heads: int) -> Value:
     """From [N, H * D, 1, S] to [N, H, D, S]."""
-    batch, channels, height, positions = _four_sizes(x)
-    if height != 1 or heads < 1 or channels % heads:
-        raise ValueError(f"{x.shape} is not [N, H * D, 1, S] with {heads} heads")
-    return x.reshape(batch, heads, channels // heads, positions)
+    if c_int64(heads).value != heads:
+        raise ValueError(f"there cannot be {heads} heads")
+    return _layer(_split_heads, x, [], heads)
 
 
 def merge_heads(x: Value) -> Value:
     """From [N, H, D, S] to [N, H * D, 1, S]."""
-    batch, heads, size, positions = _four_sizes(x)
-    return x.reshape(batch, heads * size, 1, positions)
+    return _layer(_merge_heads, x, [])

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import json
 import os
-from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from collections.abc import Iterable, Mapping
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_void_p, string_at
 from functools import cached_property
+from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from ._native import Handle, StrPath, TemporaryFolder, declare, encode, take_string
+from ._native import Handle, StrPath, TemporaryFolder, declare, decode, encode, take_string
 from .options import Options, native_options
+from .ports import Ports, read_ports
 from .result import CheckError, Result
 from .tree import Tree, read_tree
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Buffer, Unpack
 
 _load = declare("program_load", c_void_p, c_char_p)
 _parse = declare("program_parse", c_void_p, c_char_p, c_char_p, c_size_t)
+_set_weights = declare("program_set_weights", c_bool, c_void_p, c_char_p, c_char_p, c_size_t)
+_source = declare("program_source", c_void_p, c_void_p, POINTER(c_size_t))
+_function = declare("program_function", c_char_p, c_void_p, c_size_t)
 _next_stage = declare("program_next_stage", c_void_p, c_void_p)
 _print = declare("program_print", c_void_p, c_void_p, c_int)
 _check = declare("check", c_void_p, c_void_p, c_void_p)
@@ -48,6 +54,27 @@ class Program:
         while pointer := _next_stage(stages[-1]._handle):
             stages.append(Program(Handle(pointer, lambda _: None, self._handle)))
         return tuple(stages)
+
+    @property
+    def source(self) -> str:
+        """The text that findings refer to. For a package it is what `milgate show` prints."""
+        length = c_size_t()
+        start = _source(self._handle, byref(length))
+        return string_at(start, length.value).decode(errors="surrogateescape")
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        names = (_function(self._handle, index) for index in count())
+        return tuple(map(decode, takewhile(bool, names)))
+
+    def ports(
+        self, function: str | None = None, shapes: Mapping[str, Iterable[int]] | None = None
+    ) -> Ports:
+        """Of a function, by default the model's own. `shapes` settles the inputs' `?` sizes.
+
+        Raises ValueError for a wrong name or shape, or a program with syntax errors.
+        """
+        return read_ports(self._handle, function, shapes or {})
 
     def check(self, **options: Unpack[Options]) -> Result:
         native = native_options(options)
@@ -102,12 +129,26 @@ def _load_model(model: Model) -> Program:
     return Program(Handle(_load(encode(path)), free_program, folder))
 
 
-def parse(text: str | bytes, path: StrPath = "<text>") -> Program:
-    """Reads MIL text. `path` names it in reports, and weight files are sought beside it."""
+def parse(
+    text: str | bytes, path: StrPath = "<text>", *, weights: Mapping[str, Buffer] | None = None
+) -> Program:
+    """Reads MIL text. `path` names it in reports, and weight files are sought beside it.
+
+    `weights` holds whole weight files by the paths in the text, to be used in place of any on disk.
+    """
     data = text.encode(errors="surrogateescape") if isinstance(text, str) else text
     if not isinstance(data, bytes):
         raise TypeError(f"expected MIL text, not {type(text).__name__}; `load` reads a path")
-    return Program(Handle(_parse(encode(path), data, len(data)), free_program))
+    # The library borrows them, so what could change is copied.
+    files = {
+        encode(name): content if isinstance(content, bytes) else memoryview(content).tobytes()
+        for name, content in (weights or {}).items()
+    }
+    handle = Handle(_parse(encode(path), data, len(data)), free_program, files)
+    for name, content in files.items():
+        if not _set_weights(handle, name, content, len(content)):
+            raise MemoryError("milgate ran out of memory")
+    return Program(handle)
 
 
 def check(source: Source, **options: Unpack[Options]) -> Result:
@@ -115,9 +156,15 @@ def check(source: Source, **options: Unpack[Options]) -> Result:
     return load(source).check(**options)
 
 
-def check_text(text: str | bytes, path: StrPath = "<text>", **options: Unpack[Options]) -> Result:
+def check_text(
+    text: str | bytes,
+    path: StrPath = "<text>",
+    *,
+    weights: Mapping[str, Buffer] | None = None,
+    **options: Unpack[Options],
+) -> Result:
     """Checks whatever `parse` reads."""
-    return parse(text, path).check(**options)
+    return parse(text, path, weights=weights).check(**options)
 
 
 def assert_passes(source: Source, **options: Unpack[Options]) -> Result:

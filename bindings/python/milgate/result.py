@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal, get_args
 
 from ._native import Handle, declare, encode, take_string
@@ -17,6 +18,35 @@ Severity = Literal["note", "warning", "error"]
 _ok = declare("result_ok", c_bool, c_void_p)
 _reservations = declare("result_reservations", c_size_t, c_void_p, c_int)
 _render = declare("result_render", c_void_p, c_void_p, c_char_p)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replaces part of a program's `source`. Its place is given as a Diagnostic's is."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A safe fix keeps the interface and, within fp16 rounding, the result."""
+
+    edits: tuple[Edit, ...]
+    safe: bool
+    assumes: str | None
+
+    def apply(self, source: str) -> str:
+        """Makes the edits in the `source` of the program that was checked."""
+        starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+        pieces, done = [], 0
+        for edit in sorted(self.edits, key=lambda edit: (edit.line, edit.column)):
+            pieces += [source[done : starts[edit.line - 1] + edit.column - 1], edit.replacement]
+            done = starts[edit.end_line - 1] + edit.end_column - 1
+        return "".join([*pieces, source[done:]])
 
 
 @dataclass(frozen=True)
@@ -35,6 +65,7 @@ class Diagnostic:
     stage: str | None = None
     # For a finding that holds at only some shapes of a function: the inputs' sizes at the first.
     shapes: Mapping[str, tuple[int, ...]] | None = field(default=None, hash=False)
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         return f"{self.line}:{self.column}: {self.severity}[{self.rule}]: {self.message}"
@@ -137,6 +168,11 @@ def diagnostic_from(found: Any, stage: str | None) -> Diagnostic:
     members["stage"] = stage
     if members["shapes"]:
         members["shapes"] = {name: tuple(sizes) for name, sizes in found["shapes"].items()}
+    if fix := members["fix"]:
+        edits = tuple(
+            Edit(*(edit[member.name] for member in fields(Edit))) for edit in fix["edits"]
+        )
+        members["fix"] = Fix(edits, fix["safe"], fix.get("assumes"))
     return Diagnostic(**members)
 
 

@@ -33,6 +33,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._native import Handle, declare, decode, encode
 from .options import Options, native_options
+from .ports import Shape
 from .program import Program, Source, load
 from .result import CheckError, Result
 
@@ -59,10 +60,6 @@ BAD_REQUEST = 1
 
 class RunError(RuntimeError):
     """The device is absent, or cannot run the program on these inputs."""
-
-
-class _Shape(Structure):
-    _fields_ = (("input", c_char_p), ("dims", POINTER(c_int64)), ("rank", c_size_t))
 
 
 @dataclass(frozen=True)
@@ -260,9 +257,9 @@ class Model:
 
     def _select(self, function: str | None, given: Mapping[str, tuple[int, ...]]) -> None:
         shapes = {**self._shapes.get(function, {}), **given}
-        native = (_Shape * len(shapes))(
+        native = (Shape * len(shapes))(
             *(
-                _Shape(encode(name), (c_int64 * len(dims))(*dims), len(dims))
+                Shape(encode(name), (c_int64 * len(dims))(*dims), len(dims))
                 for name, dims in shapes.items()
             )
         )

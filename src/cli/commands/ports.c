@@ -3,12 +3,10 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "report/port_table.h"
+#include "runtime/layouts.h"
 
 static cli_status require_ports(mil_arena *arena, const mil_function *function) {
-    const mil_block *block = mil_function_block(function);
-    for (uint32_t i = 0; i < block->output_count; i++) {
-        if (mil_operand_type(&block->outputs[i]))
-            continue;
+    if (!mil_has_typed_ports(function)) {
         cli_complain(arena, "an output is not defined; `milgate check` says where");
         return CLI_FOUND_ERRORS;
     }
