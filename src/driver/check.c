@@ -51,6 +51,7 @@ static void check(void *context) {
         .diagnostics = &result->diagnostics,
         .scratch = mil_arena_child(result->arena),
     };
+    checker.target.weights_of = options->no_weights ? NULL : result->program;
     if (options->evidence)
         result->reliance = checker.target.reliance =
             MIL_NEW(result->arena, uint8_t, checker.target.evidence->row_count);

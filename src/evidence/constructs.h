@@ -16,6 +16,7 @@ enum {
 
 // The size to ask about, for a limit on values that are not known.
 #define MIL_FP16_LARGEST 65504
+#define MIL_FP16_LEAST_NORMAL 0x1p-14
 
 const char *mil_construct_name(mil_construct construct);
 // A noun phrase; NULL for an op.

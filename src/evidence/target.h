@@ -16,6 +16,7 @@ typedef struct {
     const mil_target_names *names; // by which the chips were named; or NULL
     uint8_t *reliance;             // the query notes a mil_row_use here for each row; or NULL
     const struct mil_measured_ranges *ranges; // see check/measured_ranges.h; or NULL
+    const struct mil_program *weights_of;     // rules may read its weight files; or NULL
 } mil_target;
 
 static inline const mil_evidence *mil_target_evidence(const mil_target *target) {

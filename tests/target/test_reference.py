@@ -24,7 +24,8 @@ def test_every_rule_of_the_ane_has_evidence_and_examples(optimised):
     assert {"ane/scatter", "numeric/softplus", "perf/deep-conv", "host/port-order"} <= rules
     # Only a run can draw these.
     rules -= {
-        f"numeric/{name}" for name in ("overflow", "chip-arithmetic", "not-finite", "precision")
+        f"numeric/{name}"
+        for name in ("overflow", "measured-overflow", "chip-arithmetic", "not-finite", "precision")
     }
     for rule in rules - {"ane/min-share", "ane/max-crossings", "ane/newer-chip"}:  # about options
         page = optimised("explain", rule).stdout

@@ -2,8 +2,6 @@
 #include "check/coreml/rules.h"
 #include "check/pattern.h"
 
-#define FP16_LEAST_NORMAL 0x1p-14
-
 const mil_target_rule mil_rule_rsqrt_epsilon = {
     {
         .id = "numeric/rsqrt-epsilon",
@@ -72,7 +70,7 @@ void mil_find_rsqrt_epsilon(mil_coreml_context *c) {
     const mil_type *x = mil_tensor_argument(c->op, MIL_ARG_x);
     double epsilon;
     if (!x || x->dtype != MIL_FP16 || !is_inverse_root(c->op) || !epsilon_of(c->op, &epsilon) ||
-        epsilon >= FP16_LEAST_NORMAL)
+        epsilon >= MIL_FP16_LEAST_NORMAL)
         return;
     mil_buffer number = {.arena = c->arena};
     mil_put_decimal(&number, epsilon, 2);

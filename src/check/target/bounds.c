@@ -7,6 +7,7 @@
 #include "check/target/flow.h"
 #include "check/target/operands.h"
 #include "check/target/provenance.h"
+#include "model/blob_data.h"
 
 enum { RELU6_CEILING = 6, DEEPEST = 6 };
 
@@ -50,7 +51,11 @@ static mil_interval power_of(mil_interval a, double exponent) {
 }
 
 static mil_extremes scan(const mil_value *value) {
-    mil_extremes found = {{HUGE_VAL, -HUGE_VAL}};
+    mil_extremes found = {{HUGE_VAL, -HUGE_VAL}, .lowest_peak = HUGE_VAL};
+    const mil_type *type = value->type;
+    int64_t length = mil_type_has_rank(type) && type->rank ? type->dims[type->rank - 1] : 1;
+    int64_t column = 0;
+    double peak = -HUGE_VAL;
     mil_elements elements = mil_value_elements(value);
     for (double number; mil_next_float(&elements, &number); found.is_known = true) {
         found.all = spanning(found.all, (mil_interval){number, number});
@@ -58,22 +63,52 @@ static mil_extremes scan(const mil_value *value) {
             found.has_infinity = true;
         else if (fabs(number) > fabs(found.largest))
             found.largest = number;
+        peak = column ? fmax(peak, number) : number;
+        if (++column == length) {
+            found.lowest_peak = fmin(found.lowest_peak, peak);
+            column = 0;
+        }
     }
     return found;
 }
 
-mil_extremes mil_extremes_of(mil_bounds *bounds, const mil_operand *operand) {
+// A blob that cannot be read has a finding of its own.
+static mil_extremes scan_stored(const mil_bounds *bounds, const mil_value *value) {
+    enum { MOST_ELEMENTS_READ = 1 << 20 };
+    if (value->form != MIL_VALUE_BLOB)
+        return scan(value);
+    int64_t count = mil_type_elements(value->type);
+    if (!bounds->weights_of || count <= 0 || count > MOST_ELEMENTS_READ)
+        return (mil_extremes){0};
+    mil_blob_reader reader = {.arena = mil_arena_child(bounds->arena),
+                              .program = bounds->weights_of};
+    mil_text bytes;
+    mil_extremes found = {0};
+    if (!mil_read_blob(&reader, value->blob, &bytes))
+        found = scan(&(mil_value){value->type, .bytes = (const uint8_t *)bytes.data,
+                                  .form = MIL_VALUE_BYTES});
+    mil_arena_free(reader.arena);
+    return found;
+}
+
+mil_extremes mil_stored_extremes_of(mil_bounds *bounds, const mil_operand *operand) {
     const mil_value *value = mil_operand_constant(operand);
     if (!value || !mil_type_is_tensor(value->type) || value->type->dtype == MIL_STRING)
         return (mil_extremes){0};
-    if (!operand->variable || !value->type->rank)
-        return scan(value);
+    if (!operand->variable || !value->type->rank || !bounds->function)
+        return scan_stored(bounds, value);
     if (!bounds->extremes)
         bounds->extremes = MIL_NEW(bounds->arena, mil_extremes, bounds->function->variable_count);
     mil_extremes *known = &bounds->extremes[operand->variable->index];
     if (!known->is_known)
-        *known = scan(value);
+        *known = scan_stored(bounds, value);
     return *known;
+}
+
+mil_extremes mil_extremes_of(mil_bounds *bounds, const mil_operand *operand) {
+    const mil_value *value = mil_operand_constant(operand);
+    return value && value->form != MIL_VALUE_BLOB ? mil_stored_extremes_of(bounds, operand)
+                                                  : (mil_extremes){0};
 }
 
 static mil_interval range_of(const mil_type *type) {

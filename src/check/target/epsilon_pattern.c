@@ -23,16 +23,9 @@ static bool is_lost_guard(const mil_op *op, mil_lost_epsilon *lost) {
 }
 
 static bool has_lost_guard(const mil_operand *operand, mil_lost_epsilon *lost) {
-    if (mil_exponent_of(mil_source_op(operand)) == 0.5)
-        operand = mil_op_operand(mil_source_op(operand), MIL_ARG_x);
     const mil_op *guard = mil_source_op(operand);
     return is_lost_guard(guard, lost) &&
            (mil_is_fp16(mil_operand_type(operand)) || mil_gives_fp16(guard));
-}
-
-static bool can_be_zero(mil_bounds *bounds, const mil_operand *operand) {
-    mil_interval possible = mil_interval_of(bounds, operand);
-    return possible.low <= 0 && possible.high >= 0;
 }
 
 // An `epsilon` in fp32 may be applied in fp32, and converters give one to every such op.
@@ -41,24 +34,37 @@ static bool has_lost_parameter(const mil_op *op, mil_lost_epsilon *lost) {
     return vanishes(op, epsilon, lost) && mil_is_fp16(mil_operand_type(epsilon));
 }
 
-static bool match_singularity(mil_bounds *bounds, const mil_op *op, const mil_operand *operand,
+static bool match_singularity(const mil_op *op, const mil_operand *operand,
                               mil_lost_epsilon *lost) {
     double own;
     if (mil_source_scalar(mil_op_operand(op, MIL_ARG_epsilon), &own) && mil_in_fp16(own) != 0)
         return false;
-    return (has_lost_guard(operand, lost) ||
-            (has_lost_parameter(op, lost) && lost->written != 0)) &&
-           can_be_zero(bounds, operand);
+    const mil_op *source = mil_source_op(operand);
+    bool is_root = mil_exponent_of(source) == 0.5;
+    if (!has_lost_guard(is_root ? mil_op_operand(source, MIL_ARG_x) : operand, lost) &&
+        !(has_lost_parameter(op, lost) && lost->written != 0))
+        return false;
+    lost->guarded = operand;
+    lost->is_inverted = (mil_op_kind_of(op) == MIL_OP_real_div || mil_exponent_of(op) < -0.5) &&
+                        (!is_root || lost->guard == op);
+    return true;
 }
 
-bool mil_match_lost_epsilon(mil_bounds *bounds, const mil_op *op, mil_lost_epsilon *lost) {
+bool mil_match_lost_epsilon(const mil_op *op, mil_lost_epsilon *lost) {
     switch (mil_op_kind_of(op)) {
     case MIL_OP_layer_norm:
     case MIL_OP_instance_norm:
     case MIL_OP_l2_norm: return has_lost_parameter(op, lost);
-    case MIL_OP_real_div: return match_singularity(bounds, op, mil_op_operand(op, MIL_ARG_y), lost);
+    case MIL_OP_real_div: return match_singularity(op, mil_op_operand(op, MIL_ARG_y), lost);
     default:
         return (mil_op_kind_of(op) == MIL_OP_log || mil_exponent_of(op) < 0) &&
-               match_singularity(bounds, op, mil_op_operand(op, MIL_ARG_x), lost);
+               match_singularity(op, mil_op_operand(op, MIL_ARG_x), lost);
     }
+}
+
+bool mil_needs_epsilon(mil_bounds *bounds, const mil_lost_epsilon *lost) {
+    if (!lost->guarded)
+        return true;
+    mil_interval possible = mil_interval_of(bounds, lost->guarded);
+    return possible.low <= 0 && possible.high >= 0;
 }

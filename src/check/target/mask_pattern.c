@@ -6,14 +6,21 @@
 #include "check/target/provenance.h"
 
 // A search ends after so many ops, which keeps a check linear.
-enum { MOST_VISITS = 128, DEEPEST = 8, LONGEST_MASK = 1 << 16 };
+enum { MOST_VISITS = 128, DEEPEST = 12 };
 
 typedef struct {
     mil_bounds *bounds;
     bool is_fp16;
     bool is_along_last_axis;
     mil_infinite_mask *found;
+    int visits;
 } search;
+
+// Where the search is.
+typedef struct {
+    int depth;
+    bool is_added; // to something, on its way to the softmax
+} path;
 
 static bool is_ordering(const mil_op *op) {
     mil_op_kind kind = mil_op_kind_of(op);
@@ -40,71 +47,101 @@ static bool depends_on_input(const mil_variable *variable, int *visits) {
     return depends || *visits > MOST_VISITS;
 }
 
-static bool is_minus_infinity(const search *s, double number) {
-    return (s->is_fp16 ? mil_in_fp16(number) : number) == -HUGE_VAL;
+// Notes the constant if `number`, which is one of its own, would make a score -inf.
+static void consider(search *s, path at, mil_mask_source source, double number) {
+    source.is_finite = (s->is_fp16 ? mil_in_fp16(number) : number) != -HUGE_VAL;
+    bool overflows = s->is_fp16 && at.is_added && number <= -MIL_NEARLY_INFINITE;
+    if ((!source.is_finite || overflows) && s->found->count < MIL_MOST_MASK_SOURCES)
+        s->found->sources[s->found->count++] = source;
 }
 
-// `sign` is -1 where the constant is subtracted.
-static bool holds_infinity(const search *s, const mil_operand *operand, double sign) {
+static mil_interval elements_of(const search *s, const mil_operand *constant) {
     double number;
-    if (mil_source_scalar(operand, &number)) {
-        bool is_narrow = mil_is_fp16(mil_operand_type(operand));
-        return is_minus_infinity(s, sign * (is_narrow ? mil_in_fp16(number) : number));
+    if (!mil_source_scalar(constant, &number)) {
+        mil_extremes extremes = mil_stored_extremes_of(s->bounds, mil_source_of(constant));
+        return extremes.is_known ? extremes.all : (mil_interval){0, 0};
     }
-    mil_extremes extremes = mil_extremes_of(s->bounds, mil_source_of(operand));
-    return extremes.is_known &&
-           is_minus_infinity(s, sign > 0 ? extremes.all.low : -extremes.all.high);
+    if (mil_is_fp16(mil_operand_type(constant)))
+        number = mil_in_fp16(number);
+    return (mil_interval){number, number};
 }
 
-static bool places_infinity(const search *s, const mil_op *op, const mil_operand *driver,
-                            const mil_operand *constant, double sign) {
-    *s->found = (mil_infinite_mask){op, constant};
-    return driver && driver->variable && holds_infinity(s, constant, sign) &&
-           depends_on_input(driver->variable, &(int){0});
+// A product may be (1 - mask) * -inf, or (mask - 1) * inf.
+static void consider_placed(search *s, path at, const mil_op *op, const mil_operand *driver,
+                            const mil_operand *constant) {
+    if (!driver || !driver->variable || !constant)
+        return;
+    mil_interval all = elements_of(s, constant);
+    double lowest = mil_op_kind_of(op) == MIL_OP_mul ? fmin(all.low, -all.high) : all.low;
+    if (lowest <= -MIL_NEARLY_INFINITE && depends_on_input(driver->variable, &(int){0}))
+        consider(s, at, (mil_mask_source){op, constant, .is_driven = true}, lowest);
 }
 
-static bool has_infinite_row(const search *s, const mil_operand *operand) {
-    const mil_value *value = mil_operand_constant(operand);
-    if (!is_minus_infinity(s, mil_extremes_of(s->bounds, operand).all.low))
-        return false;
-    if (!value->type->rank || !s->is_along_last_axis || !mil_dtype_is_float(value->type->dtype) ||
-        mil_type_elements(value->type) > LONGEST_MASK)
-        return false;
-    *s->found = (mil_infinite_mask){NULL, operand};
-    int64_t length = value->type->dims[value->type->rank - 1], column = 0, masked = 0;
-    mil_elements elements = mil_value_elements(value);
-    for (double number; mil_next_float(&elements, &number);) {
-        masked += is_minus_infinity(s, number);
-        if (masked == length)
-            return true;
-        if (++column == length)
-            column = masked = 0;
-    }
-    return false;
+static void consider_rows(search *s, path at, const mil_op *reader, const mil_operand *operand) {
+    const mil_operand *constant = operand;
+    if (mil_op_kind_of(mil_operand_producer(operand)) == MIL_OP_cast)
+        constant = mil_op_operand(mil_operand_producer(operand), MIL_ARG_x);
+    const mil_value *value = mil_operand_constant(constant);
+    if (!value || !s->is_along_last_axis || !mil_type_is_tensor(value->type) ||
+        !value->type->rank || !mil_dtype_is_float(value->type->dtype))
+        return;
+    mil_extremes extremes = mil_stored_extremes_of(s->bounds, constant);
+    if (extremes.is_known)
+        consider(s, at, (mil_mask_source){reader, operand}, extremes.lowest_peak);
 }
 
-static bool find_mask(const search *s, const mil_operand *operand, int depth) {
-    if (!operand || !depth)
-        return false;
-    const mil_op *op = mil_source_op(operand);
-    const mil_operand *x = mil_op_operand(op, MIL_ARG_x), *y = mil_op_operand(op, MIL_ARG_y);
-    const mil_operand *a = mil_op_operand(op, MIL_ARG_a), *b = mil_op_operand(op, MIL_ARG_b);
+static void search_argument(search *s, path at, const mil_op *reader, mil_parameter_name name);
+
+// A constant that is only a part of the mask makes no whole row.
+static void search_parts(search *s, path at, const mil_op *op, mil_parameter_name name) {
+    bool is_along_last_axis = s->is_along_last_axis;
+    s->is_along_last_axis = false;
+    search_argument(s, at, op, name);
+    s->is_along_last_axis = is_along_last_axis;
+}
+
+static void search_op(search *s, path at, const mil_op *op) {
     const mil_operand *cond = mil_op_operand(op, MIL_ARG_cond), *constant, *other;
     switch (mil_op_kind_of(op)) {
     case MIL_OP_select:
-        return places_infinity(s, op, cond, a, 1) || places_infinity(s, op, cond, b, 1) ||
-               find_mask(s, a, depth - 1) || find_mask(s, b, depth - 1);
-    case MIL_OP_mul: // (1 - mask) * -inf, or (mask - 1) * inf
+        consider_placed(s, at, op, cond, mil_op_operand(op, MIL_ARG_a));
+        consider_placed(s, at, op, cond, mil_op_operand(op, MIL_ARG_b));
+        search_argument(s, at, op, MIL_ARG_a);
+        search_argument(s, at, op, MIL_ARG_b);
+        break;
+    case MIL_OP_mul:
         other = mil_beside_constant(op, &constant);
-        return places_infinity(s, op, other, constant, 1) ||
-               places_infinity(s, op, other, constant, -1) || find_mask(s, other, depth - 1);
+        consider_placed(s, at, op, other, constant);
+        if (other)
+            search_argument(s, at, op,
+                            other == mil_op_operand(op, MIL_ARG_x) ? MIL_ARG_x : MIL_ARG_y);
+        break;
     case MIL_OP_add:
     case MIL_OP_sub:
-    case MIL_OP_minimum: return find_mask(s, x, depth - 1) || find_mask(s, y, depth - 1);
+    case MIL_OP_minimum:
+        at.is_added |= mil_op_kind_of(op) != MIL_OP_minimum;
+        search_argument(s, at, op, MIL_ARG_x);
+        search_argument(s, at, op, MIL_ARG_y);
+        break;
     case MIL_OP_real_div:
+    case MIL_OP_gather:
     case MIL_OP_slice_by_index:
-    case MIL_OP_slice_by_size: return find_mask(s, x, depth - 1);
-    default: return has_infinite_row(s, operand);
+    case MIL_OP_slice_by_size: search_argument(s, at, op, MIL_ARG_x); break;
+    case MIL_OP_concat:
+    case MIL_OP_stack: search_parts(s, at, op, MIL_ARG_values); break;
+    case MIL_OP_slice_update: search_parts(s, at, op, MIL_ARG_update); break;
+    case MIL_OP_scatter:
+    case MIL_OP_scatter_nd: search_parts(s, at, op, MIL_ARG_updates); break;
+    default: break;
+    }
+}
+
+static void search_argument(search *s, path at, const mil_op *reader, mil_parameter_name name) {
+    const mil_argument *argument = ++at.depth <= DEEPEST ? mil_op_argument(reader, name) : NULL;
+    for (uint32_t i = 0; argument && i < argument->operand_count && s->visits++ < MOST_VISITS;
+         i++) {
+        consider_rows(s, at, reader, &argument->operands[i]);
+        search_op(s, at, mil_source_op(&argument->operands[i]));
     }
 }
 
@@ -117,5 +154,7 @@ bool mil_match_infinite_mask(mil_bounds *bounds, const mil_op *op, mil_infinite_
     int64_t axis = -1;
     mil_value_int(mil_op_constant(op, MIL_ARG_axis), &axis);
     search s = {bounds, mil_is_fp16(type), axis == -1 || axis == type->rank - 1, mask};
-    return find_mask(&s, mil_op_operand(op, name), DEEPEST);
+    mask->count = 0;
+    search_argument(&s, (path){0}, op, name);
+    return mask->count;
 }

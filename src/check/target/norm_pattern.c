@@ -5,7 +5,7 @@
 #include "check/target/operands.h"
 #include "check/target/provenance.h"
 
-enum { MOST_OPS_BETWEEN = 6 };
+enum { MOST_OPS_BETWEEN = 8 };
 
 // What an op passes on after a constant gain, shift or floor; or NULL.
 static const mil_operand *adjusted_by(const mil_op *op) {
@@ -16,6 +16,8 @@ static const mil_operand *adjusted_by(const mil_op *op) {
     case MIL_OP_maximum: return mil_beside_constant(op, &constant);
     case MIL_OP_real_div: return mil_beside_constant(op, &constant) == x ? x : NULL;
     case MIL_OP_clip: return x;
+    case MIL_OP_sub: // a variance, as mean(x * x) - mean(x) * mean(x)
+        return mil_exponent_of(mil_source_op(mil_op_operand(op, MIL_ARG_y))) == 2 ? x : NULL;
     default: return NULL;
     }
 }
@@ -34,6 +36,12 @@ static bool is_reduction(const mil_op *op) {
     }
 }
 
+const mil_operand *mil_reduced_operand(const mil_op *reduction) {
+    const mil_operand *x = mil_op_operand(reduction, MIL_ARG_x);
+    bool is_second = mil_op_kind_of(reduction) == MIL_OP_matmul && mil_operand_is_constant(x);
+    return is_second ? mil_op_operand(reduction, MIL_ARG_y) : x;
+}
+
 static bool find_square(const mil_operand *operand, mil_rms_norm *norm) {
     for (int i = 0; operand && i < MOST_OPS_BETWEEN; i++) {
         const mil_op *op = mil_source_op(operand);
@@ -44,7 +52,7 @@ static bool find_square(const mil_operand *operand, mil_rms_norm *norm) {
             norm->squared = mil_op_operand(op, MIL_ARG_x);
             return norm->reduction && norm->squared;
         }
-        operand = is_reduction(op) ? mil_op_operand(op, MIL_ARG_x) : adjusted_by(op);
+        operand = is_reduction(op) ? mil_reduced_operand(op) : adjusted_by(op);
     }
     return false;
 }
@@ -59,6 +67,11 @@ static bool find_mean_square(const mil_op *root, mil_rms_norm *norm) {
         return true;
     norm->reduction = NULL;
     return find_square(mil_op_operand(sum, MIL_ARG_y), norm);
+}
+
+bool mil_match_norm_root(const mil_op *root, mil_rms_norm *norm) {
+    *norm = (mil_rms_norm){.root = root};
+    return find_mean_square(root, norm);
 }
 
 // The root by which the factor, raised to `power`, divides; or NULL.

@@ -1,6 +1,8 @@
 // Programs that compile, and then give wrong numbers.
 #include <math.h>
 
+#include "check/measured_ranges.h"
+#include "check/target/hazard_patterns.h"
 #include "check/target/rules.h"
 #include "evidence/advice.h"
 #include "evidence/prose.h"
@@ -86,8 +88,10 @@ const mil_target_rule mil_rule_fp16_overflow = {
         .id = "numeric/fp16-overflow",
         .severity = MIL_WARNING,
         .summary = "a finite constant becomes infinite in fp16",
-        .reason = "fp16 ends at 65504. An attention mask of the lowest fp32 value turns into -inf, "
-                  "and a row that is wholly masked then gives NaN. Weight files are not searched.",
+        .reason =
+            "fp16 ends at 65504. An attention mask of the lowest fp32 value turns into -inf, "
+            "and a row that is wholly masked then gives NaN. Weight files are searched only by "
+            "`numeric/infinite-mask`.",
         .evidence = "github.com/apple/coremltools/pull/2669.",
     },
     .fix = "keep it within ±65504; for a mask, use -10000",
@@ -101,7 +105,7 @@ const mil_target_rule mil_rule_mul_inf = {
         .summary = "multiplying by infinity depends on the device",
         .reason = "0 × inf is NaN on the CPU and GPU and can be 0 on the ANE, so a 0/1 mask times "
                   "-inf works only while the op stays there. Adding -inf is fine. Weight files are "
-                  "not searched.",
+                  "searched only by `numeric/infinite-mask`.",
     },
     .constructs = {MIL_FORM_infinite_factor},
     .fix = "use a finite value such as -10000, or `select`",
@@ -129,7 +133,8 @@ const mil_target_rule mil_rule_slice_saturation = {
         .summary = "on some chips, a slice of the last axis overflows early",
         .reason = "If the slice does not start at 0, magnitudes past the limit come out infinite. "
                   "It is noted only when such a chip is named, once for each function, and not "
-                  "where the ops before the slice bound its values, as `tanh` and `clip` do.",
+                  "where the ops before the slice bound its values, as `tanh` and `clip` do. "
+                  "Where the values are measured, `numeric/measured-overflow` takes its place.",
     },
     .constructs = {MIL_LIMIT_sliced_value},
     .fix = "if the values can be that large, slice another axis or scale them down first",
@@ -228,8 +233,8 @@ void mil_find_dropped_factor(mil_rule_context *c) {
 
 void mil_find_slice_saturation(mil_rule_context *c) {
     const mil_op *op = c->op;
-    if (!c->target.chips || !mil_gives_fp16(op) || !mil_element_from_end(op, MIL_ARG_begin, 0, 0) ||
-        mil_element_from_end(op, MIL_ARG_begin_mask, 0, 0))
+    if (!c->target.chips || !mil_gives_fp16(op) || !mil_starts_inside_last_axis(op) ||
+        mil_measured_range_of(&c->target, c->function, op->results))
         return;
     double greatest = mil_greatest_magnitude(&c->bounds, mil_op_operand(op, MIL_ARG_x));
     int64_t size = (int64_t)ceil(fmin(greatest, MIL_FP16_LARGEST));

@@ -159,7 +159,7 @@ mil_obstacles mil_find_obstacles_at_shape(mil_arena *arena, const mil_function *
         .is_sound = is_sound(function, faulty),
         .uses = found.uses,
         .traits = traits,
-        .bounds = {arena, function},
+        .bounds = {arena, function, target.weights_of},
         .safe_extent = mil_safe_extent(&target),
         .has_fixed_inputs = true,
         .computes_in_fp16 = computes_in_fp16(function),

@@ -1,25 +1,29 @@
 #include <math.h>
 
-#include "ops/query.h"
-#include "graph/constant.h"
+#include "check/target/hazard_patterns.h"
+#include "check/target/provenance.h"
+#include "rewrite/numbers/operands.h"
 #include "rewrite/rewrites.h"
 
+// Six of these can be added to a score, and the sum is still finite.
 enum { FINITE_MASK = 10000 };
 
-// The elements of a constant, with those that fp16 cannot hold made finite. NULL if it has none,
-// or is a weight too large to write into the text.
+// New elements for an op's operand.
+typedef struct {
+    const mil_op *op;
+    const mil_operand *operand;
+    const double *elements;
+} finite_mask;
+
+// NULL if the operand is no constant, or has no element near or past the end of fp16.
 static const double *finite_elements(mil_rewriter *r, const mil_operand *operand) {
-    const mil_value *value = mil_operand_constant(operand);
-    if (value && value->form == MIL_VALUE_BLOB &&
-        mil_type_elements(value->type) > MIL_SMALL_CONSTANT)
-        return NULL;
     int64_t count;
     double *numbers = mil_constant_elements(r, operand, &count);
     if (!numbers || !mil_dtype_is_float(mil_operand_type(operand)->dtype))
         return NULL;
     bool has_changed = false;
     for (int64_t i = 0; i < count; i++) {
-        if (isinf(mil_round_float(mil_dtype_format(MIL_FP16), numbers[i]))) {
+        if (fabs(numbers[i]) >= MIL_NEARLY_INFINITE) {
             numbers[i] = copysign(FINITE_MASK, numbers[i]);
             has_changed = true;
         }
@@ -27,36 +31,58 @@ static const double *finite_elements(mil_rewriter *r, const mil_operand *operand
     return has_changed ? numbers : NULL;
 }
 
-// Gives an operand other elements. If it is written in place, or is small and has other uses, only
-// this op changes; otherwise its `const` does.
-static void set_elements(mil_rewriter *r, const mil_operand *operand, const double *elements) {
-    mil_graph *graph = r->site.graph;
-    mil_operand constant = mil_graph_tensor(graph, mil_operand_type(operand), elements);
-    const mil_op *producer = mil_operand_producer(operand), *op = r->site.op;
-    if (producer && (!mil_graph_uses(graph, operand->variable)->next ||
-                     mil_type_elements(mil_operand_type(operand)) > MIL_SMALL_CONSTANT)) {
-        mil_inserter at = mil_insert_before(graph, producer);
-        mil_replace_op(graph, producer,
-                       (mil_operand){.variable = mil_insert_constant(&at, constant.value)});
-        return;
-    }
-    mil_argument *arguments =
-        mil_arena_copy(r->arena, op->arguments, op->argument_count, sizeof *arguments);
-    for (uint32_t i = 0; i < op->argument_count; i++)
-        if (arguments[i].operands == operand)
-            arguments[i].operands = &constant;
-    const mil_op *copy = mil_insert_op(&r->at, op->name, arguments, op->argument_count);
-    mil_replace(r, (mil_operand){.variable = copy->results});
+static bool offer(mil_rewriter *r) {
+    return mil_offer(r, "writes ±10000", "the constant only masks numbers far smaller than that");
 }
 
-void mil_rewrite_infinite_mask(mil_rewriter *r) {
+void mil_rewrite_infinite_constant(mil_rewriter *r) {
     const mil_operand *operand = mil_op_operand(r->site.op, MIL_ARG_y);
     const double *elements = finite_elements(r, operand);
     if (!elements) {
         operand = mil_op_operand(r->site.op, MIL_ARG_x);
         elements = finite_elements(r, operand);
     }
-    if (elements &&
-        mil_offer(r, "writes ±10000", "the constant only masks numbers far smaller than that"))
-        set_elements(r, operand, elements);
+    if (elements && offer(r))
+        mil_set_elements(r, r->site.op, operand, elements);
+}
+
+// The constant is behind any casts, changes of layout and `fill`.
+static finite_mask mend_source(mil_rewriter *r, const mil_mask_source *source) {
+    finite_mask mask = {source->op, source->infinity};
+    while (mask.operand && !mil_operand_constant(mask.operand)) {
+        mask.op = mil_operand_producer(mask.operand);
+        const mil_operand *filler = mil_op_operand(mask.op, MIL_ARG_value);
+        mask.operand = filler ? filler : mil_op_operand(mask.op, MIL_ARG_x);
+    }
+    mask.elements = finite_elements(r, mask.operand);
+    return mask;
+}
+
+// Whether an earlier edit changes the same op or `const`.
+static bool shares_edit(const finite_mask *masks, size_t count, const finite_mask *mask) {
+    const mil_variable *variable = mask->operand->variable;
+    bool is_large = variable && mil_type_elements(variable->type) > MIL_SMALL_CONSTANT;
+    for (const finite_mask *it = masks; it < masks + count; it++)
+        if (it->op == mask->op || (variable && it->operand->variable == variable && is_large))
+            return true;
+    return false;
+}
+
+void mil_rewrite_infinite_mask(mil_rewriter *r) {
+    mil_infinite_mask found;
+    mil_bounds bounds = {r->arena, .weights_of = r->site.target.weights_of};
+    if (!mil_match_infinite_mask(&bounds, r->site.op, &found))
+        return;
+    finite_mask masks[MIL_MOST_MASK_SOURCES];
+    size_t count = 0;
+    for (uint32_t i = 0; i < found.count; i++) {
+        masks[count] = mend_source(r, &found.sources[i]);
+        if (!masks[count].elements)
+            return;
+        count += !shares_edit(masks, count, &masks[count]);
+    }
+    if (!offer(r))
+        return;
+    for (size_t i = 0; i < count; i++)
+        mil_set_elements(r, masks[i].op, masks[i].operand, masks[i].elements);
 }
