@@ -1,6 +1,7 @@
 """Writing packages with milgate, and reading them back with coremltools."""
 
 import re
+import struct
 import subprocess
 
 import coremltools as ct
@@ -75,3 +76,19 @@ def load_errors(milgate, package):
     """What milgate itself holds against a package's program, weights and description."""
     found = [d for file in milgate.check(package) for d in file["diagnostics"]]
     return [d["message"] for d in found if re.match("mil|weights|coreml|input|syntax", d["rule"])]
+
+
+def blob(path="weights/weight.bin", offset=64):
+    return f'BLOBFILE(path = string("@model_path/{path}"), offset = uint64({offset}))'
+
+
+def weight_file(path, *arrays):
+    """Arrays of up to 64 bytes get the offsets 64, 192, 320 and so on."""
+    content = struct.pack("<II56x", len(arrays), 2)
+    for array in arrays:
+        content += bytes(-len(content) % 64)
+        code = {"float16": 1, "int32": 14}[array.dtype.name]
+        content += struct.pack("<IIQQ40x", 0xDEADBEEF, code, array.nbytes, len(content) + 64)
+        content += array.tobytes()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

@@ -59,8 +59,13 @@ def save(folder, spec, name="model.mlmodel"):
 
 
 def manifest(path="com.apple.CoreML/model.mlmodel"):
-    entries = {"A": {"path": "com.apple.CoreML/weights"}, "B": {"path": path}}
-    return json.dumps({"itemInfoEntries": entries, "rootModelIdentifier": "B"}, indent=2)
+    items = {"A": ("weights", "com.apple.CoreML/weights"), "B": ("model.mlmodel", path)}
+    entries = {
+        key: {"author": "com.apple.CoreML", "description": "", "name": name, "path": place}
+        for key, (name, place) in items.items()
+    }
+    content = {"fileFormatVersion": "1.0.0", "itemInfoEntries": entries, "rootModelIdentifier": "B"}
+    return json.dumps(content, indent=2)
 
 
 def package(folder, spec, name="m.mlpackage"):

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import re
+import shutil
 
 import coremltools as ct
 import numpy as np
 import pytest
 from coremltools.converters.mil import Builder as mb
 from coremltools.converters.mil.mil import get_new_symbol, types
+from model.packages import MODEL, WEIGHTS, files_of, load_errors, pack, rebuilt, revise, spec_of
 from model.protobuf_models import findings, shown
 
 
@@ -152,3 +155,57 @@ def test_saved_packages(milgate, packages):
     assert [file["stage"] for file in milgate.check(pipeline)] == ["model0", "model1"]
     listed = json.loads(milgate("weights", "list", "--format", "json", pipeline).stdout)
     assert len({tensor["file"] for tensor in listed["tensors"]}) == 2
+
+
+WRITTEN = [
+    *("range", "choices", "beside", "resample", "image_range", "image_choices", "state", "loop"),
+    *("int4", "classifier", "weights", "pipeline", "functions"),
+]
+
+
+@pytest.mark.parametrize("name", WRITTEN)
+def test_it_is_written_back_as_it_was(milgate, packages, tmp_path, name):
+    package = packages / f"{name}.mlpackage"
+    assert files_of(pack(milgate, package, tmp_path / "copy.mlpackage")) == files_of(package)
+    encoded = revise(milgate, package, tmp_path / "encoded.mlpackage")
+    assert spec_of(encoded) == spec_of(package)
+    assert files_of(encoded) | {MODEL: b""} == files_of(package) | {MODEL: b""}
+
+
+@pytest.mark.parametrize("name", [name for name in WRITTEN if name != "pipeline"])
+def test_its_text_packs_to_the_same_text(milgate, packages, tmp_path, name):
+    text = shown(milgate, packages / f"{name}.mlpackage")
+    (tmp_path / "model.mil").write_text(text)
+    shutil.copytree(packages / f"{name}.mlpackage" / WEIGHTS, tmp_path / "weights")
+    output = pack(milgate, tmp_path / "model.mil", tmp_path / "m.mlpackage")
+    assert shown(milgate, output) == text
+    assert load_errors(milgate, output) == []
+    assert rebuilt(output)
+
+
+def test_a_classifier_keeps_its_labels_when_its_ops_change(milgate, packages, tmp_path):
+    original = packages / "classifier.mlpackage"
+    output = revise(milgate, original, tmp_path / "m.mlpackage", (r"= relu\(", "= sigmoid("))
+    assert spec_of(output).description == spec_of(original).description
+    ops = [op.op_type for op in rebuilt(output)[0].functions["main"].operations]
+    assert ops[-1] == "classify"
+    assert "sigmoid" in ops
+    assert "relu" not in ops
+
+
+def test_an_image_stays_one_when_its_ranges_become_a_list(milgate, packages, tmp_path):
+    listed = re.search(r"\[Flexible.*\]", shown(milgate, packages / "image_choices.mlpackage"))
+    edit = (r"\[Flexible.*\]", listed.group())
+    output = revise(milgate, packages / "image_range.mlpackage", tmp_path / "m.mlpackage", edit)
+    wanted = spec_of(packages / "image_choices.mlpackage").description.input
+    assert spec_of(output).description.input == wanted
+    assert rebuilt(output)
+
+
+def test_one_function_changes_and_the_other_does_not(milgate, packages, tmp_path):
+    original = packages / "functions.mlpackage"
+    output = revise(milgate, original, tmp_path / "m.mlpackage", (r"\[2, 64\]", "[2, 32]"))
+    wanted = spec_of(original)
+    (ranged,) = [f for f in wanted.description.functions if f.name == "ranged"]
+    ranged.input[0].type.multiArrayType.shapeRange.sizeRanges[1].upperBound = 32
+    assert spec_of(output) == wanted

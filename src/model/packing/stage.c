@@ -1,5 +1,6 @@
 #include "model/packing/stage.h"
 
+#include "lexer/lexer.h"
 #include "model/bundle_metadata.h"
 #include "model/packing/interface.h"
 #include "model/protobuf/encoder/program.h"
@@ -144,6 +145,34 @@ static void pack_text(stage *s, const mil_program *original, const mil_program *
     }
 }
 
+static void require_free_name(mil_wire *wire, const mil_symbol *name) {
+    mil_source word = {.text = name->text, .length = name->length};
+    mil_lexer lexer = mil_lexer_at(&word, 0, MIL_VERSION_STATES);
+    if (mil_lex(&lexer).kind != MIL_TOKEN_ID)
+        mil_wire_fail(
+            wire,
+            "`%s` is a reserved word in the packages of ios18, which this model needs; rename it",
+            name->text);
+}
+
+static void require_free_names(mil_wire *wire, const mil_variable *variables, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        require_free_name(wire, variables[i].name);
+}
+
+// For an older text whose package Apple's compiler will write out as `program(1.3)`.
+static void require_no_reserved_word(mil_wire *wire, const mil_function *function) {
+    require_free_name(wire, function->name);
+    require_free_names(wire, function->inputs, function->input_count);
+    for (uint32_t i = 0; i < function->op_count; i++) {
+        const mil_op *op = function->ops[i];
+        require_free_names(wire, op->results, op->result_count);
+        for (uint32_t b = 0; b < mil_op_block_count(op); b++)
+            require_free_names(wire, op->extras->blocks[b].inputs,
+                               op->extras->blocks[b].input_count);
+    }
+}
+
 mil_description *mil_pack_stage(mil_wire *wire, const mil_program *original,
                                 const mil_program *revised) {
     mil_description *made = MIL_NEW(wire->arena, mil_description, 1);
@@ -154,6 +183,10 @@ mil_description *mil_pack_stage(mil_wire *wire, const mil_program *original,
     }
     stage s = {wire, mil_new_protobuf_decoder(wire, made->message), .made = made};
     (original->description ? revise_package : pack_text)(&s, original, revised);
+    if (made->specification >= mil_specification_of(MIL_IOS18) &&
+        revised->minor_version < MIL_VERSION_STATES)
+        for (size_t i = 0; i < revised->functions.count; i++)
+            require_no_reserved_word(wire, &revised->functions.items[i]);
     mil_buffer program = {.arena = wire->arena};
     if (!wire->fault)
         mil_encode_program(&program, &s.decoder, &s.now.raised, made->program);
