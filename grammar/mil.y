@@ -210,10 +210,15 @@ size(X) ::= INT(D).                                       { X = mil_on_dimension
 
 
 // ---- Shortcuts; see src/parser/shortcuts.h. CACHED_TYPE and CACHED_VALUE each stand for a repeat,
-// and ELEMENTS for `1, 2, 3,`.
+// TYPED_RESULT for `fp16 y =`, NAMED_OPERAND for `x = y`, NAMED_VALUE for `x = int32(1)`, and
+// ELEMENTS for `1, 2, 3,`.
 
-type(X) ::= CACHED_TYPE(T).                               { X = (mil_written_type){p->cached_type, T.span}; }
+type(X) ::= CACHED_TYPE.                                  { X = p->cached_type; }
 value(X) ::= CACHED_VALUE.                                { X = p->cached_value; }
+results(X) ::= TYPED_RESULT(N).                           { X = mil_on_one_result(p, p->cached_type, N.span); }
+argument ::= NAMED_OPERAND(N).                            { mil_on_named_operand(p, N.span, p->cached_operand); }
+argument ::= NAMED_VALUE(N).                              { mil_on_named_value(p, N.span, &p->cached_value); }
+binding(X) ::= NAMED_VALUE(N).                            { X = mil_on_binding(p, N.span, &p->cached_value); }
 literals ::= literals COMMA ELEMENTS literal.
 
 

@@ -23,9 +23,12 @@ mil_opset mil_opset_at(mil_parser *p, mil_span tag);
 // statements.c
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name);
 mil_declared mil_on_results(mil_parser *p);
+mil_declared mil_on_one_result(mil_parser *p, mil_written_type type, mil_span name);
 void mil_on_name_operand(mil_parser *p, mil_span name);
 void mil_on_value_operand(mil_parser *p, const mil_value *value);
 void mil_on_argument(mil_parser *p, mil_span name);
+void mil_on_named_operand(mil_parser *p, mil_span name, mil_span operand);
+void mil_on_named_value(mil_parser *p, mil_span name, const mil_value *value);
 mil_op *mil_on_call(mil_parser *p, mil_span name, mil_span closing);
 mil_op *mil_on_tagged_call(mil_parser *p, mil_span name, mil_span tag, mil_span closing);
 void mil_on_statement(mil_parser *p, mil_declared results, mil_op *op, mil_span semicolon);

@@ -227,7 +227,8 @@ mil_value mil_on_value(mil_parser *p, mil_span literal, mil_span closing) {
         value.literal_length = literal.end - literal.start;
         // With no space around the literal, a repeat's is found without scanning it.
         bool is_tight = literal.start == group->opening.end + 1 && literal.end == closing.start;
-        if (is_tight && !group->overflows && mil_can_be_cached(p, value.span))
+        if (is_tight && !group->overflows && !mil_is_seldom_repeated(value.type) &&
+            mil_can_be_cached(p, value.span))
             mil_spelling_add(&p->values, &p->program->source, value.span, value.type);
     }
     return value;

@@ -14,6 +14,15 @@ static void take_long_token(mil_parser *p) {
         mil_exceed(p, p->token.span, "the length of this name or number", MIL_MAX_NAME_BYTES);
 }
 
+static bool take_shortcut(mil_parser *p, mil_token_kind kind) {
+    if (kind != MIL_TOKEN_ID)
+        return (kind == MIL_TOKEN_TENSOR || kind == MIL_TOKEN_DTYPE) && mil_take_cached_spelling(p);
+    mil_token_kind previous = p->previous.kind;
+    return (previous == MIL_TOKEN_LPAREN || previous == MIL_TOKEN_LBRACKET ||
+            previous == MIL_TOKEN_COMMA) &&
+           mil_take_named_item(p);
+}
+
 static void read_tokens(mil_parser *p, bool takes_shortcuts) {
     while (!p->halted) {
         mil_token token = mil_lex(&p->lexer);
@@ -28,8 +37,7 @@ static void read_tokens(mil_parser *p, bool takes_shortcuts) {
             take_long_token(p);
         if (p->reserved_names.count)
             token.kind = mil_recognise_reserved_name(p);
-        bool starts_type = token.kind == MIL_TOKEN_TENSOR || token.kind == MIL_TOKEN_DTYPE;
-        if (starts_type && takes_shortcuts && mil_take_cached_spelling(p))
+        if (takes_shortcuts && take_shortcut(p, token.kind))
             continue;
         mil_lemon(p->engine, token.kind, token);
         if (p->rejected)

@@ -110,8 +110,9 @@ typedef struct mil_parser {
 
     // For shortcuts.h: what has been accepted, and what the last token of each kind stands for.
     mil_spelling_cache types, values;
-    const mil_type *cached_type;
+    mil_written_type cached_type;
     mil_value cached_value;
+    mil_span cached_operand;
 
     mil_group groups[MIL_MAX_NESTING];
     size_t group_depth;

@@ -5,7 +5,7 @@
 #include "ast/type.h"
 #include "base/source.h"
 
-enum { MIL_SPELLING_SLOTS = 512, MIL_LONGEST_SPELLING = 64 };
+enum { MIL_SPELLING_SLOTS = 4096, MIL_LONGEST_SPELLING = 64 };
 
 typedef struct {
     const mil_type *type; // NULL in a free slot
@@ -16,6 +16,11 @@ typedef struct {
 typedef struct {
     mil_spelling slots[MIL_SPELLING_SLOTS];
 } mil_spelling_cache;
+
+// Names and offsets: they would crowd out the rest, and one token tells whether they are valid.
+static inline bool mil_is_seldom_repeated(const mil_type *type) {
+    return !type->rank && (type->dtype == MIL_STRING || type->dtype == MIL_UINT64);
+}
 
 void mil_spelling_add(mil_spelling_cache *cache, const mil_source *source, mil_span span,
                       const mil_type *type);

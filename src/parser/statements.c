@@ -25,6 +25,11 @@ mil_declared mil_on_results(mil_parser *p) {
     return declared;
 }
 
+mil_declared mil_on_one_result(mil_parser *p, mil_written_type type, mil_span name) {
+    mil_on_declaration(p, type, name);
+    return mil_on_results(p);
+}
+
 void mil_on_name_operand(mil_parser *p, mil_span name) {
     const mil_variable *variable = mil_resolve(p, name);
     p->statement_broken |= !variable->type;
@@ -43,6 +48,16 @@ void mil_on_argument(mil_parser *p, mil_span name) {
                             .operand_count = (uint32_t)p->operands.count,
                             .name_start = name.start});
     p->operands.count = 0;
+}
+
+void mil_on_named_operand(mil_parser *p, mil_span name, mil_span operand) {
+    mil_on_name_operand(p, operand);
+    mil_on_argument(p, name);
+}
+
+void mil_on_named_value(mil_parser *p, mil_span name, const mil_value *value) {
+    mil_on_value_operand(p, value);
+    mil_on_argument(p, name);
 }
 
 // Each list has a serial number, which its names are stamped with as they go by.
