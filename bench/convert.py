@@ -23,7 +23,7 @@ import safetensors.numpy
 
 HIDDEN, INNER, QUERIES, KEYS, VOCABULARY, LAYERS = 1024, 3072, 2048, 1024, 151_936, 28
 BLOCK, SENTINEL, FP16_CODE, VERSION = 64, 0xDEADBEEF, 1, 2
-# PyTorch takes part once `./dev test` has installed it.
+# PyTorch takes part once `./dev test --heavy` has installed it.
 PYTHONS = {"numpy": Path(sys.executable), "torch": Path(sys.prefix, "torch", "bin", "python")}
 
 

@@ -1,6 +1,8 @@
+import fcntl
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,14 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = {"optimised": ROOT / "build", "asan": ROOT / "build" / "asan"}
 SANITIZER_EXIT = 99
+
+# Without this, macOS has every sanitized program print a warning to stderr.
+os.environ["MallocNanoZone"] = "0"  # noqa: SIM112
+
+
+def pytest_itemcollected(item):
+    if item.path.is_relative_to(ROOT / "tests" / "heavy"):
+        item.add_marker("heavy")
 
 
 class Milgate:
@@ -63,6 +73,15 @@ def optimised():
 def thread_checked():
     """The build under ThreadSanitizer."""
     return Milgate(ROOT / "build" / "tsan")
+
+
+@pytest.fixture
+def ane_lock():
+    """For any test that may reach a real Neural Engine, so that one runs at a time."""
+    with open(__file__) as lock:
+        if sys.platform == "darwin":
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 @pytest.fixture(scope="session")

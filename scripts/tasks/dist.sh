@@ -30,7 +30,7 @@ pack "$name"
 
 # One build, of what was just packed, gives both the wheel and the binary archive.
 say "building the wheel"
-quietly "$venv/bin/pip" wheel --no-deps --wheel-dir "$dist" \
+quietly "$venv/bin/python" -m pip wheel --no-deps --wheel-dir "$dist" \
     --config-settings=build-dir="$work/binary" "$work/$name"
 say "wrote" "$dist/$name"-*.whl
 quietly cmake --install "$work/binary" --strip --prefix "$work/$name-$platform"

@@ -15,8 +15,9 @@ written=build/fuzz/written
 if [[ ! -d $written ]]; then
     say "gathering seeds"
     quietly cmake --build build
-    MILGATE_DATA=/nonexistent "$venv/bin/pytest" -n auto --basetemp "$written" -k "not asan" \
-        --ignore tests/install --ignore tests/cross --ignore tests/qwen3 --ignore tests/robustness >/dev/null || say "some tests failed"
+    MILGATE_DATA=/nonexistent "$venv/bin/python" -m pytest -n auto --basetemp "$written" \
+        -m "not heavy" -k "not asan" --ignore tests/install --ignore tests/robustness >/dev/null ||
+        say "some tests failed"
 fi
 
 # Keeping a deep stack for each allocation costs more than the checks do. A replay shows them.

@@ -3,5 +3,5 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
 build_command
-need python3:python@3.12
-python3 "$root/scripts/corpus.py" "$root/build/milgate" "$@"
+need_python
+"$venv/bin/python" "$root/scripts/corpus.py" "$root/build/milgate" "$@"

@@ -1,24 +1,19 @@
-import fcntl
-
 import pytest
 from ane.backend import ON_MAC, Backend, relu
 
 
 @pytest.fixture
-def mac(milgate, tmp_path_factory):
+def mac(milgate, tmp_path_factory, ane_lock):
     """Apple's compiler: the real one on a Mac, and the stand-in elsewhere."""
     return Backend(milgate, tmp_path_factory.mktemp("backend"))
 
 
 @pytest.fixture
 def device(mac):
-    """The same, where there is a Neural Engine. Tests take turns at a real one."""
-    with open(__file__) as turn:
-        if ON_MAC:
-            fcntl.flock(turn, fcntl.LOCK_EX)
-            if mac("compile", "-", stdin=relu()).returncode == 3:
-                pytest.skip("this Mac has no Neural Engine")
-        yield mac
+    """The same, where there is a Neural Engine."""
+    if ON_MAC and mac("compile", "-", stdin=relu()).returncode == 3:
+        pytest.skip("this Mac has no Neural Engine")
+    return mac
 
 
 @pytest.fixture(params=["asan"])

@@ -130,10 +130,16 @@ def flexible(name, call, label=None):
 
 @pytest.mark.parametrize("shape", [[1, 2, 1, 3], [1, 3, 1, 2], [1, 1, 1, 2]])
 def test_the_inputs_choose_among_enumerated_shapes(device, tmp_path, shape):
-    text = program(flexible("main_other", "relu(x = x)"), flexible("main", "add(x = x, y = x)"))
     x = X[: math.prod(shape)]
-    done = run(device, tmp_path, text, {"x": (shape, x)})
+    done = run(device, tmp_path, program(flexible("main", "add(x = x, y = x)")), {"x": (shape, x)})
     assert outputs(done, tmp_path) == {"y": (shape, [2 * n for n in x])}
+
+
+def test_variants_that_are_named_after_their_functions_are_told_apart(standin, tmp_path):
+    """Only the stand-in is known to name them so."""
+    text = program(flexible("main_other", "relu(x = x)"), flexible("main", "add(x = x, y = x)"))
+    done = run(standin, tmp_path, text, {"x": ([1, 3, 1, 2], X)})
+    assert outputs(done, tmp_path) == {"y": ([1, 3, 1, 2], [2 * n for n in X])}
 
 
 def test_variants_are_never_guessed(standin, tmp_path):

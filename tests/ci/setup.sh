@@ -4,5 +4,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
 if [[ ! -f $venv/sarif_om-1.0.4.tar.gz ]]; then
     say "fetching with pip: sarif-om, for SARIF's schema"
-    quietly "$venv/bin/pip" download --no-deps --no-binary sarif-om --dest "$venv" sarif-om==1.0.4
+    quietly "$venv/bin/python" -m pip download --no-deps --no-binary sarif-om --dest "$venv" \
+        sarif-om==1.0.4
 fi

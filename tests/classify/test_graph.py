@@ -58,6 +58,7 @@ def test_undefined_names_have_no_edge(milgate):
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+@pytest.mark.heavy
 def test_graphviz_draws_it(optimised, tmp_path):
     write(tmp_path, {HOSTILE_NAME: BRANCHING})
     text = optimised("show", "--format", "dot", HOSTILE_NAME, cwd=tmp_path).stdout

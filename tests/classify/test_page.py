@@ -52,6 +52,7 @@ def test_the_page_refers_to_nothing_outside_itself(page):
     assert not OUTSIDE_REFERENCE.search(page)
 
 
+@pytest.mark.heavy
 def test_in_chromium(page, tmp_path):
     seen = visit(page, VISIT, tmp_path)
     assert (seen["first"], seen["title"], seen["images"]) == (list(FILES), "milgate classify", 0)

@@ -42,6 +42,7 @@ def load_commands(binary):
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="a Mac builds it natively")
+@pytest.mark.heavy
 def test_the_command_links_for_a_mac():
     toolchain = f"-DCMAKE_TOOLCHAIN_FILE={HERE / 'macos-arm64.cmake'}"
     settings = [

@@ -7,6 +7,8 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 HERE = Path(__file__).resolve().parent
 EDITORS = HERE.parents[1] / "editors"
 DTYPES = re.findall(r'"(\w+)" +\{ DTYPE', (HERE.parents[1] / "grammar/mil.re").read_text())
@@ -54,6 +56,7 @@ def tokenize(text):
     return json.loads(run("node", HERE / "tokenize.js", grammar, input=text))
 
 
+@pytest.mark.heavy
 def test_the_textmate_grammar():
     assert len(DTYPES) == 22
     tokens = tokenize(TEXT)
@@ -65,6 +68,7 @@ def test_the_textmate_grammar():
     ]
 
 
+@pytest.mark.heavy
 def test_the_textmate_grammar_knows_every_word_that_apple_writes(shared_data):
     paths = (shared_data / "apple").rglob("*.mil")
     text = "\n".join(path.read_text() for path in paths if path.stat().st_size < 30_000)
@@ -92,6 +96,7 @@ def test_the_vim_syntax(tmp_path):
     assert comment == "// %s"
 
 
+@pytest.mark.heavy
 def test_the_packaged_extension_is_whole_and_starts_the_server(optimised, tmp_path):
     run("bash", EDITORS / "package.sh", tmp_path / "dist")
     version = optimised("--version").stdout.split()[1]

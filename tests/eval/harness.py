@@ -21,7 +21,7 @@ def cases(generator):
 
 
 def run_oracle(*arguments):
-    """Runs the Python that setup.sh installs, which has PyTorch, and gives its output."""
+    """Runs the Python that heavy.sh installs, which has PyTorch, and gives its output."""
     done = subprocess.run(
         [Path(sys.prefix, "torch", "bin", "python"), *map(str, arguments)],
         env={**os.environ, "PYTHONPATH": str(TESTS), "OMP_NUM_THREADS": "1"},

@@ -10,18 +10,21 @@ import numpy as np
 import pytest
 from eval.harness import TESTS, Case, Narrow, array_of, assemble, assert_agrees, run
 
-SOURCES = "".join(file.read_text() for file in sorted((TESTS / "eval" / "cases").glob("*.py")))
-GROUPS = re.findall(r"@cases\ndef (\w+)", SOURCES)
+GROUPS = [
+    pytest.param(name, marks=[pytest.mark.heavy] if file.stem == "layers" else [])
+    for file in sorted((TESTS / "eval" / "cases").glob("*.py"))
+    for name in re.findall(r"@cases\ndef (\w+)", file.read_text())
+]
 KERNELS = (TESTS.parent / "src" / "eval" / "kernels" / "table.def").read_text()
 EVALUATED = set(re.findall(r"^KERNEL\((\w+),", KERNELS, re.MULTILINE)) | {"cond", "while_loop"}
 
 
 @pytest.mark.parametrize("is_sized", [True, False], ids=["fixed", "flexible"])
-@pytest.mark.parametrize("name", GROUPS)
-def test_results_agree_with_the_oracle(milgate, groups, tmp_path, name, is_sized):
-    done = run(milgate, tmp_path, *assemble(groups[name], is_sized))
+@pytest.mark.parametrize("group", GROUPS, indirect=True)
+def test_results_agree_with_the_oracle(milgate, group, tmp_path, is_sized):
+    done = run(milgate, tmp_path, *assemble(group, is_sized))
     assert done.returncode == 0, done.stderr
-    for i, case in enumerate(groups[name]):
+    for i, case in enumerate(group):
         assert_agrees(case, [done.arrays[f"c{i}_{j}"] for j in range(len(case.expected))])
 
 
@@ -35,6 +38,7 @@ def calls_in_tests(groups):
                 yield op, re.findall(r"(\w+) = ", rest)
 
 
+@pytest.mark.heavy
 def test_every_kernel_has_a_test(groups):
     assert not EVALUATED - {op for op, _ in calls_in_tests(groups)}
 
@@ -50,6 +54,7 @@ def test_what_an_ane_takes_or_a_rule_replaces_is_covered(optimised):
     assert wanted - EVALUATED == {"pixel_buffer_to_tensor"}  # its input is no array
 
 
+@pytest.mark.heavy
 def test_every_argument_has_a_test(optimised, groups):
     """So that none can be ignored unseen."""
     tested = {(op, name) for op, names in calls_in_tests(groups) for name in names}
@@ -98,14 +103,14 @@ def disturbed_case(rng, case):
 
 
 @pytest.mark.parametrize("milgate", ["asan"], indirect=True)
-@pytest.mark.parametrize("name", GROUPS)
-def test_any_shapes_and_numbers_give_a_result_or_a_reason(milgate, groups, tmp_path, name):
+@pytest.mark.parametrize("group", GROUPS, indirect=True)
+def test_any_shapes_and_numbers_give_a_result_or_a_reason(milgate, group, tmp_path):
     """The sanitizers are the judge. MILGATE_ROUNDS asks for a longer search."""
     options = "exitcode=99:allocator_may_return_null=1:max_allocation_size_mb=64"
     frugal = functools.partial(milgate, env={"ASAN_OPTIONS": options})
     reasons = ("error[mil/", "error[syntax/", "on line 4: ", "out of memory")
     rng = np.random.default_rng(1)
     for turn in range(int(os.environ.get("MILGATE_ROUNDS", "6"))):
-        case = disturbed_case(rng, rng.choice(groups[name]))
+        case = disturbed_case(rng, rng.choice(group))
         done = run(frugal, tmp_path / str(turn), *assemble([case], is_sized=False))
         assert done.returncode == 0 or any(reason in done.stderr for reason in reasons), case

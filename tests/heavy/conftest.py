@@ -7,8 +7,10 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def stock_models():
+def stock_models(optimised):
     """Holds NAME.mlpackage, and in NAME/ its inputs and PyTorch's out.npy."""
-    if "MILGATE_MODELS" not in os.environ:
+    if "MILGATE_MODELS" in os.environ:
+        return Path(os.environ["MILGATE_MODELS"]).resolve()
+    if not (optimised.build / "models" / "minilm.done").exists():
         pytest.skip("`./dev test --heavy` converts the stock models; MILGATE_MODELS names them")
-    return Path(os.environ["MILGATE_MODELS"]).resolve()
+    return optimised.build / "models"

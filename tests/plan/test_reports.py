@@ -112,6 +112,7 @@ document.body.dataset.seen = JSON.stringify({
 }</script>"""
 
 
+@pytest.mark.heavy
 def test_the_page_in_chromium(optimised, tmp_path):
     text = transformer(name=MARKUP)
     page = optimised("plan", *FLAGS, "--format=html", "-", stdin=text).stdout

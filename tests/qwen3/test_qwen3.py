@@ -56,7 +56,8 @@ def generate(*arguments, module=TESTS.parent / "bindings" / "python"):
     )
 
 
-def test_logits_agree_over_prefill_and_cached_steps(reference, tmp_path):
+@pytest.mark.heavy
+def test_logits_agree_over_prefill_and_cached_steps(reference, ane_lock, tmp_path):
     folder, tokens = reference["folder"], reference["tokens"].tolist()
     config = Config.read(folder / "config.json")
     decoder = Decoder(config, milgate.Checkpoint(folder), tmp_path, context=len(tokens))
@@ -72,7 +73,8 @@ def test_logits_agree_over_prefill_and_cached_steps(reference, tmp_path):
         decoder.feed([0])
 
 
-def test_the_greedy_text_is_that_of_transformers(reference, tmp_path, optimised):
+@pytest.mark.heavy
+def test_the_greedy_text_is_that_of_transformers(reference, ane_lock, tmp_path, optimised):
     flags = ["--model", reference["folder"], "--tokens", len(reference["new"]), "--context", 128]
     done = generate(reference["prompt"], *flags, "--kernels", tmp_path / "kept")
     assert done.stdout == f"{reference['text']}\n", done.stderr
@@ -82,6 +84,7 @@ def test_the_greedy_text_is_that_of_transformers(reference, tmp_path, optimised)
 
 
 @pytest.mark.skipif(ON_MAC, reason="needs the stand-in, which a Mac does without")
+@pytest.mark.heavy
 def test_the_kernels_go_to_an_ane_where_there_is_one(reference, tmp_path, optimised):
     """The stand-in compiles and loads them, but has too few ops to run them."""
     copy_module_with_standin(optimised, tmp_path)
@@ -144,7 +147,8 @@ def test_a_prompt_must_be_text(prompt):
         readable(prompt)
 
 
-def test_a_mistake_is_one_line(reference):
+@pytest.mark.heavy
+def test_a_mistake_is_one_line(reference, ane_lock):
     done = generate(reference["prompt"], "--model", reference["folder"], "--context", 4)
     assert done.returncode == 1
     assert done.stderr.startswith("error: the prompt has ")

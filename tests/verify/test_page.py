@@ -29,6 +29,7 @@ def test_the_page_refers_to_nothing_outside_itself(page):
     assert not OUTSIDE_REFERENCE.search(page)
 
 
+@pytest.mark.heavy
 def test_in_chromium(page, tmp_path):
     seen = visit(page, VISIT, tmp_path)
     assert seen["heading"].startswith("fail the numbers of model.mil do not survive")

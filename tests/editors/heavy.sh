@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
-command -v vim >/dev/null || need vim
 command -v npm >/dev/null || need npm:node
 cd "$root/tests/editors" || exit
 if [[ ! node_modules/.package-lock.json -nt package.json ]]; then

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The page is tested in a browser, and the graph with Graphviz.
+# Every HTML page is tested through browser.py here, and the graph with Graphviz.
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
 need graphviz
