@@ -47,6 +47,12 @@ def test_the_action_and_the_workflow_fit_githubs_schemas():
     )
 
 
+def test_our_own_workflows_fit_githubs_schema():
+    for name in ("test.yml", "wheels.yml"):
+        workflow = load(ROOT / ".github/workflows" / name)
+        jsonschema.validate(workflow, get_builtin_schema("vendor.github-workflows"))
+
+
 def test_the_workflows_check_annotates_fails_and_still_writes_its_reports(optimised, tmp_path):
     steps = load(example("yaml", "jobs:"))["jobs"]["check"]["steps"]
     inputs = next(step["with"] for step in steps if "/milgate@" in step.get("uses", ""))

@@ -1,6 +1,6 @@
 """What users download. Two tests build the whole library, and do so without optimisation."""
 
-import os
+import re
 import shutil
 import sys
 import tarfile
@@ -10,13 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 UNOPTIMISED = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}
-MAIN_JOB = """
-import importlib.resources, sys, milgate
-assert milgate.__file__.startswith(sys.prefix)
-assert importlib.resources.files("milgate").joinpath("py.typed").is_file()
-result = milgate.check(sys.argv[1])
-print(result.verdict, result.errors[0].rule, milgate.__version__)
-"""
+# What a machine with only a C compiler lacks. The libraries are never the system's under pip.
+BUILD_TOOLS = {"re2c", "lemon", "cmake", "ninja", "make", "c++", "g++", "pkg-config"}
 
 
 @pytest.fixture
@@ -38,25 +33,40 @@ def checkout(run, tmp_path):
 
 
 @pytest.fixture
-def install_and_use(run, blocked, optimised, tmp_path):
-    def install_and_use(requirement):
+def install_and_use(run, tmp_path):
+    def install_and_use(requirement, **variables):
         tools = tmp_path / "venv/bin"
         run(sys.executable, "-m", "venv", "--without-pip", "venv")
         pip = [sys.executable, "-m", "pip", "--python", tools / "python"]
-        run(*pip, "install", "--no-compile", requirement, **UNOPTIMISED)
+        run(*pip, "install", "--no-compile", requirement, **UNOPTIMISED, **variables)
         shutil.rmtree(tmp_path / "checkout")
-
-        assert "error[ane/scatter]" in run(tools / "milgate", "check", blocked, status=1)
-        version = optimised("--version").stdout.split()[1]
-        assert run(tools / "python", "-c", MAIN_JOB, blocked) == f"blocked ane/scatter {version}\n"
+        run(tools / "python", ROOT / "tests/install/use_installation.py")
 
     return install_and_use
 
 
-def test_pip_installs_from_a_git_url(checkout, install_and_use):
-    install_and_use(f"git+{checkout.as_uri()}")
+@pytest.mark.heavy
+def test_pip_installs_from_a_git_url_with_only_a_compiler(checkout, install_and_use, tmp_path):
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name, path in {p.name: p for d in ("/bin", "/usr/bin") for p in Path(d).iterdir()}.items():
+        if name not in BUILD_TOOLS:
+            (programs / name).symlink_to(path)
+    install_and_use(
+        f"git+{checkout.as_uri()}",
+        PATH=programs,
+        CMAKE_ARGS="-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF",
+        SKBUILD_BUILD_DIR=tmp_path / "out",
+    )
+    cache = (tmp_path / "out/CMakeCache.txt").read_text()
+    found = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
+    for tool in ("RE2C", "CMAKE_COMMAND", "CMAKE_MAKE_PROGRAM"):
+        assert "pip-build-env" in found[tool]
+    assert Path(found["LEMON"]).is_relative_to(tmp_path / "out")
+    assert not [name for name in found if re.match("(jansson|nanopb|stb|libmd)_LIBRARY", name)]
 
 
+@pytest.mark.heavy
 def test_dist_makes_archives_and_a_wheel_that_work(
     checkout, install_and_use, run, blocked, tmp_path
 ):
@@ -108,12 +118,6 @@ def configure_without(run, tmp_path):
         return " ".join(run(*command, status=status).split())
 
     return configure_without
-
-
-def test_a_missing_lemon_is_built(configure_without, run, tmp_path):
-    assert "Building lemon from source" in configure_without("lemon")
-    run("cmake", "--build", "out", "--target", "milgate_grammar")
-    assert os.path.getsize(tmp_path / "out/generated/mil.c") > 10_000
 
 
 def test_a_tool_that_cannot_be_had_is_named(configure_without, blocked):
