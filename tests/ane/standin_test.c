@@ -1,4 +1,6 @@
 // What only the stand-in can show: its counts, its ceiling, and Apple's real attributes.
+#include <milgate/builder.h>
+
 #include "ane/attributes.h"
 #include "ane/folder.h"
 #include "ane/foundation.h"
@@ -79,6 +81,23 @@ static void failed_allocations_leave_nothing(void **state) {
     assert_int_equal(live_things(*state), before);
     assert_int_equal(open_descriptors(), descriptors);
     assert_int_equal(temporary_folders(*state), 0);
+}
+
+static void weights_in_memory_reach_the_compiler(void **state) {
+    (void)state;
+    mil_builder *b = mil_builder_new(NULL);
+    mil_dims dims = MIL_DIMS(1, 2, 1, 3);
+    mil_var *x = mil_build_input(b, "x", "fp16", dims);
+    mil_var *bias = mil_build_input(b, "bias", "fp16", dims);
+    mil_var *w = mil_build_weight(b, "w", "fp16", dims, "fp32", (float[]){5, 5, 5, 5, 5, 5});
+    mil_var *product = MIL_BUILD(b, "mul", {"x", x}, {"y", w});
+    mil_build_output(b, "y", MIL_BUILD(b, "sub", {"x", product}, {"y", bias}));
+    subject made = {mil_builder_finish(b)};
+    mil_builder_free(b);
+    made.result = mil_check(made.program, NULL);
+    if (go_through(&made, 5))
+        fail_msg("%s", mil_ane_error(made.model));
+    release(&made);
 }
 
 static void weights_that_changed_since_the_check_are_not_sent(void **state) {
@@ -179,6 +198,7 @@ int main(void) {
         ARENA_TEST(a_thousand_cycles_leave_no_object),
         ARENA_TEST(failures_leave_nothing),
         ARENA_TEST(failed_allocations_leave_nothing),
+        ARENA_TEST(weights_in_memory_reach_the_compiler),
         ARENA_TEST(weights_that_changed_since_the_check_are_not_sent),
         ARENA_TEST(the_ceiling_is_no_verdict_and_lifts),
         ARENA_TEST(reads_the_attributes_of_a_real_model),

@@ -13,7 +13,9 @@ static mil_program *build(const char *folder) {
     mil_var *x = mil_build_input(b, "x", "fp16", MIL_DIMS(1, 2, 1, -1));
     mil_build_shapes(b, &(mil_input_dims){"x", MIL_DIMS(1, 2, 1, 32)}, 1);
     mil_var *w = mil_build_weight(b, "w", "fp16", MIL_DIMS(2, 2), "fp32", (float[]){1, 2, 3, 4});
-    mil_build_output(b, "y", mil_build_swiglu(b, mil_build_rms_norm(b, x, NULL, 1, 1e-6), w, w, w));
+    mil_var *q =
+        mil_build_quantized(b, "q", "int4", MIL_DIMS(2, 2), "fp32", (float[]){1, 2, 3, 4}, 0);
+    mil_build_output(b, "y", mil_build_swiglu(b, mil_build_rms_norm(b, x, NULL, 1, 1e-6), w, q, w));
     mil_program *program = mil_builder_finish(b);
     if (!program)
         assert_string_equal(mil_builder_error(b), "out of memory");
@@ -27,14 +29,13 @@ static char *text_of(mil_program *program) {
     return text;
 }
 
-static void a_build_survives(void **state) {
-    (void)state;
-    char *right = text_of(build("built"));
+static void fail_each_allocation(const char *folder) {
+    char *right = text_of(build(folder));
     assert_non_null(right);
     long failures = 0;
     for (bool has_failed = true; has_failed; failures += has_failed) {
         allocations_until_failure = failures;
-        mil_program *program = build("built");
+        mil_program *program = build(folder);
         has_failed = allocations_until_failure < 0;
         allocations_until_failure = -1;
         char *text = text_of(program);
@@ -43,6 +44,12 @@ static void a_build_survives(void **state) {
     }
     mil_string_free(right);
     assert_true(failures > 10);
+}
+
+static void a_build_survives(void **state) {
+    (void)state;
+    fail_each_allocation(NULL);
+    fail_each_allocation("built");
     // A folder with a temporary file left in it could not be removed.
     assert_false(remove("built/weights/weight.bin") || remove("built/weights") ||
                  remove("built/model.mil") || remove("built"));
