@@ -3,8 +3,12 @@
 #include "base/buffer.h"
 #include "fix/bare_literal.h"
 #include "fix/comments.h"
+#include "fix/constant_type.h"
 #include "fix/flat_list.h"
+#include "fix/positional.h"
+#include "fix/redefinition.h"
 #include "fix/reserved_name.h"
+#include "fix/return_statement.h"
 #include "parser/rules.h"
 
 // A guess takes for granted that its edit is what the author meant.
@@ -30,6 +34,14 @@ void mil_complete_repair(const mil_program *program, mil_diagnostic *finding) {
         mil_nest_flat_list(program, op, finding);
     else if (finding->rule == &mil_rule_syntax_reserved_name && finding->edits.count)
         mil_settle_reserved_name(program, finding);
+    else if (finding->rule == &mil_rule_mil_redefined_name && !finding->edits.count)
+        mil_rename_redefinitions(program, finding->list);
+    else if (strcmp(finding->rule->id, "mil/argument-type") == 0 && op && !finding->edits.count)
+        mil_retype_constant(program, op, finding);
+    else if (mil_rule_in_family(finding->rule, "syntax/") && !finding->edits.count &&
+             !mil_move_returned_values(program, finding) &&
+             finding->rule == &mil_rule_syntax_positional_argument && op)
+        mil_name_arguments(program, op, finding);
     if (finding->edits.count && finding->safety == MIL_FIX_UNSAFE && !finding->assumption)
         assume_edit(program, finding);
     for (size_t i = 0; i < finding->edits.count; i++)
