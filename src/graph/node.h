@@ -1,6 +1,7 @@
 // The inside of a graph, for this folder alone.
 #pragma once
 
+#include "graph/analysis.h"
 #include "graph/change.h"
 #include "graph/graph.h"
 #include "ops/validate/op_checker.h"
@@ -35,6 +36,11 @@ typedef struct {
     bool is_folded;
 } mil_definition_site;
 
+typedef struct {
+    mil_analysis *analysis;
+    void *result;
+} mil_kept_analysis;
+
 struct mil_graph {
     mil_arena *arena;
     mil_arena *workspace; // that of the edit at hand, or `arena`
@@ -55,6 +61,7 @@ struct mil_graph {
     // What is known of the values is kept by `checker`, and lent to `reader`.
     mil_op_checker checker, reader;
     bool has_facts;
+    MIL_VECTOR(mil_kept_analysis) analyses;
 
     uint32_t edit; // counts them
     bool is_editing;

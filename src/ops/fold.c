@@ -55,7 +55,7 @@ static double broadcast_element(const numbers *x, uint32_t index) {
     return element(x, x->count == 1 ? 0 : index);
 }
 
-static double combine(mil_op_kind kind, double x, double y) {
+double mil_fold_pair(mil_op_kind kind, double x, double y) {
     if (isnan(x) || isnan(y))
         return NAN;
     switch (kind) {
@@ -88,8 +88,8 @@ static bool fold_binary(mil_call *call, numbers *out) {
     if (!read_argument(call, MIL_ARG_y, &y) || !read_argument(call, MIL_ARG_x, &x))
         return false;
     for (uint32_t i = 0; i < out->count; i++)
-        out->items[i] =
-            combine(mil_op_kind_of(call->op), broadcast_element(&x, i), broadcast_element(&y, i));
+        out->items[i] = mil_fold_pair(mil_op_kind_of(call->op), broadcast_element(&x, i),
+                                      broadcast_element(&y, i));
     return true;
 }
 
@@ -139,7 +139,7 @@ static bool fold_reduction(mil_call *call, numbers *out) {
         return false;
     out->items[0] = element(&x, 0);
     for (uint32_t i = 1; i < x.count; i++)
-        out->items[0] = combine(mil_op_kind_of(call->op), out->items[0], x.items[i]);
+        out->items[0] = mil_fold_pair(mil_op_kind_of(call->op), out->items[0], x.items[i]);
     return true;
 }
 

@@ -36,6 +36,11 @@ mil_operand mil_make_softplus_tail(mil_rewriter *r, mil_operand x) {
     return mil_make_binary(r, MIL_OP_add, mil_make_log(r, sum), lost);
 }
 
+mil_operand mil_make_cast(mil_rewriter *r, mil_operand x, mil_dtype dtype) {
+    return MIL_MAKE(r, cast, {MIL_ARG_x, x},
+                    {MIL_ARG_dtype, mil_graph_string(r->site.graph, mil_dtype_name(dtype))});
+}
+
 mil_operand mil_make_select(mil_rewriter *r, mil_operand condition, mil_operand a, mil_operand b) {
     return MIL_MAKE(r, select, {MIL_ARG_cond, condition}, {MIL_ARG_a, a}, {MIL_ARG_b, b});
 }

@@ -21,6 +21,7 @@ mil_operand mil_make_with_number(mil_rewriter *r, mil_op_kind kind, mil_operand 
 mil_operand mil_make_log(mil_rewriter *r, mil_operand x);
 // log(1 + exp(-abs(x))), which keeps its precision however small it is.
 mil_operand mil_make_softplus_tail(mil_rewriter *r, mil_operand x);
+mil_operand mil_make_cast(mil_rewriter *r, mil_operand x, mil_dtype dtype);
 mil_operand mil_make_select(mil_rewriter *r, mil_operand condition, mil_operand a, mil_operand b);
 mil_operand mil_make_matmul(mil_rewriter *r, mil_operand x, bool transpose_x, mil_operand y,
                             bool transpose_y);
@@ -45,7 +46,7 @@ int64_t mil_reduced_count(const mil_type *x, const mil_ints *axes);
 void mil_replace_reduction(mil_rewriter *r, mil_operand value, const mil_ints *axes);
 
 // fp16 counts exactly this far.
-enum { MIL_LONGEST_BAND_SIDE = 2048 };
+enum { MIL_FP16_COUNTS_TO = 2048 };
 
 // From 0 up, with `inner_rank` axes of size 1 after its own.
 mil_operand mil_make_ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank);

@@ -67,6 +67,8 @@ bool mil_offer(mil_rewriter *r, const char *summary, const char *assumption);
 
 // A constant of up to this many elements may be read, or copied, for any number of ops.
 enum { MIL_SMALL_CONSTANT = 256 };
+// One of up to this many may be written in the text.
+enum { MIL_MOST_WRITTEN_ELEMENTS = 4096 };
 
 // The elements of a constant. NULL if it is none, is empty, or is too large to read for each op
 // that shares it.

@@ -1,6 +1,7 @@
 // Which rewrite answers which obstacle.
 #include "rewrite/table.h"
 
+#include "check/coreml/rules.h"
 #include "check/target/rules.h"
 #include "evidence/record.h"
 #include "rewrite/rewrites.h"

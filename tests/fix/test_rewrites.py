@@ -43,7 +43,7 @@ def test_a_rewrite_is_as_near_the_exact_result_as_the_op_was(optimised, evaluate
 
 def test_every_rewrite_has_a_case():
     for name, ops in rows_of("ops"):
-        assert set(ops) <= set(MAKERS) if ops else f"test_the_rewrite_of_{name}" in globals()
+        assert f"test_the_rewrite_of_{name}" in globals() or set(ops or [name]) <= set(MAKERS)
 
 
 @pytest.mark.parametrize("op", MAKERS)
@@ -162,12 +162,12 @@ def rows(indices, inputs=None):
 @pytest.mark.parametrize(
     ("case", "target"),
     [
-        (rows([0], {"indices": np.zeros(1, np.int32)}), "m3"),
+        (rows([0] * 3000, {"indices": np.zeros(3000, np.int32)}), "m3"),
         (rows([1000]), "m3"),
         (rows(list(range(0, 1000, 2))), "m3"),
         (cases_of("tan")[0], "m1"),
     ],
-    ids=["run-time indices", "out of range", "too many pieces", "no sine on the chip"],
+    ids=["many run-time indices", "out of range", "too many pieces", "no sine on the chip"],
 )
 def test_nothing_is_offered_without_a_good_equivalent(milgate, case, target):
     findings = milgate.findings(program_of(case), "--target", target)
@@ -240,6 +240,32 @@ def test_the_rewrite_of_states(milgate, evaluate, seed):
     expected = kv + 1
     expected[at] = x
     np.testing.assert_array_equal(second, expected * 2)
+
+
+def test_the_rewrite_of_state_write(milgate, evaluate):
+    before = program(f"""func main<ios18>(state<{ROW}> s, {ROW} x) {{
+        write_state(data = x, input = s);
+        {ROW} y = read_state(input = s);
+    }} -> (y);""")
+    done = milgate("check", "--fix", "--target=m4", "--os=26", "-", stdin=before)
+    assert done.returncode == 0, done.stderr
+    x = values(np.random.default_rng(0), (1, 32))
+    np.testing.assert_array_equal(evaluate(done.stdout, {"x": x}, "y")[0], x)
+
+
+def test_the_rewrite_of_fp32_ports(milgate, evaluate):
+    wide_row = tensor((1, 32), "fp32")
+    before = program(f"""func main<ios18>({wide_row} x) {{
+        {ROW} a = cast(dtype = string("fp16"), x = x);
+        {ROW} b = relu(x = a);
+        {wide_row} y = cast(dtype = string("fp32"), x = b);
+    }} -> (y);""")
+    for flags in (("--target=m4",), ("--target=m1", "--route=coreml")):
+        assert mend(milgate, before, "--unsafe-fixes", *flags) == before
+    done = milgate("check", "--fix", "--unsafe-fixes", "--target=m1", "-", stdin=before)
+    assert done.returncode == 0, done.stderr
+    x = values(np.random.default_rng(0), (1, 32))
+    np.testing.assert_array_equal(evaluate(done.stdout, {"x": x}, "y")[0], x.clip(0), strict=True)
 
 
 def ranged(low, usual, high, statement, leading=()):
@@ -331,9 +357,11 @@ def test_a_mask_is_mended_where_it_stands_unless_others_use_it(milgate):
     assert after == text("[0.5,  -10000.0]", product)
 
     other = f"{PAIR} z = add(x = x, y = m);"
-    after = mend(milgate, text("[0.5, -inf]", other, product), "--unsafe-fixes")
+    after = mend(
+        milgate, text("[0.5, -inf]", other, product), "--unsafe-fixes", "--ignore=ane/dead-op"
+    )
     assert f"([0.5, -inf])]; {other}" in after
-    assert not fixable(milgate, after)
+    assert not fixable(milgate, after, "--ignore=ane/dead-op")
 
 
 def test_a_rewrite_within_a_block_stays_there(milgate, evaluate):

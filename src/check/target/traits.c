@@ -26,8 +26,7 @@ static bool gives_cast_weight(const uint8_t *traits, const mil_op *op) {
            mil_operand_is_constant(mil_op_operand(op, MIL_ARG_x));
 }
 
-// In text an image is only a tensor, of 1 or 3 channels.
-static bool may_be_image(const mil_type *type) {
+bool mil_may_be_image(const mil_type *type) {
     if (!type || type->dtype != MIL_FP32 || type->rank < 3 || type->rank > 4)
         return false;
     int64_t channels = type->dims[type->rank - 3];
@@ -43,7 +42,7 @@ static bool scales_image(const uint8_t *traits, const mil_op *op) {
     bool is_scaled = kind == MIL_OP_add && mil_has_trait(traits, x, MIL_IS_SCALED_IMAGE) &&
                      mil_op_kind_of(mil_operand_producer(x)) == MIL_OP_mul;
     return (is_scaled || mil_has_trait(traits, x, MIL_IS_INPUT)) &&
-           may_be_image(mil_tensor_argument(op, MIL_ARG_x)) &&
+           mil_may_be_image(mil_tensor_argument(op, MIL_ARG_x)) &&
            mil_operand_is_constant(mil_op_operand(op, MIL_ARG_y));
 }
 

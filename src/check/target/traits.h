@@ -20,6 +20,9 @@ void mil_learn_input(uint8_t *traits, const mil_variable *input);
 // Learns the results of a valid op that is not a constant. Returns the traits of its operands.
 uint8_t mil_learn_results(uint8_t *traits, const mil_op *op);
 
+// In text an image is only a tensor in fp32, of 1 or 3 channels. False for NULL.
+bool mil_may_be_image(const mil_type *type);
+
 // False for an inline value, or NULL.
 static inline bool mil_has_trait(const uint8_t *traits, const mil_operand *operand,
                                  mil_trait trait) {

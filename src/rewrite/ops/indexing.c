@@ -3,6 +3,7 @@
 #include "ops/geometry.h"
 #include "ops/query.h"
 #include "rewrite/make.h"
+#include "rewrite/ops/scatter_mode.h"
 #include "rewrite/rewrites.h"
 #include "rewrite/splice.h"
 
@@ -196,25 +197,6 @@ static size_t segment_length(placements all, size_t first) {
     return end - first;
 }
 
-// MIL_OP_UNKNOWN if the updates replace the data.
-static bool read_mode(mil_rewriter *r, mil_op_kind *combination) {
-    static const struct {
-        const char *mode;
-        mil_op_kind combination;
-    } modes[] = {{"update", MIL_OP_UNKNOWN}, {"add", MIL_OP_add},      {"sub", MIL_OP_sub},
-                 {"mul", MIL_OP_mul},        {"div", MIL_OP_real_div}, {"max", MIL_OP_maximum},
-                 {"min", MIL_OP_minimum}};
-    mil_text mode;
-    if (!mil_string_of(r->call, MIL_ARG_mode, &mode))
-        return false;
-    for (size_t i = 0; i < MIL_COUNT(modes); i++) {
-        *combination = modes[i].combination;
-        if (mil_word_is(mode, modes[i].mode))
-            return true;
-    }
-    return false;
-}
-
 // Makes the pass that starts at `*next`, and moves that to the following one.
 static mil_operand scatter_pass(mil_rewriter *r, mil_operand data, mil_operand updates,
                                 uint32_t axis, mil_op_kind combination, placements all,
@@ -241,7 +223,7 @@ void mil_rewrite_scatter(mil_rewriter *r) {
     const mil_type *source = mil_type_of(r->call, MIL_ARG_data);
     row_selection p = {0};
     mil_op_kind combination;
-    if (!read_mode(r, &combination) || !read_selection(r, source, &p) ||
+    if (!mil_read_scatter_mode(r->call, &combination) || !read_selection(r, source, &p) ||
         !can_view(source, &p.view) ||
         !can_hold_rows(mil_type_of(r->call, MIL_ARG_updates), p.view, p.axis, p.count))
         return;

@@ -8,8 +8,7 @@ void mil_rewrite_band_part(mil_rewriter *r) {
         !mil_int_of(r->call, MIL_ARG_upper, &upper))
         return;
     int64_t rows = mil_dim_from_end(r->result, 2), columns = mil_dim_from_end(r->result, 1);
-    if (rows < 0 || rows > MIL_LONGEST_BAND_SIDE || columns < 0 ||
-        columns > MIL_LONGEST_BAND_SIDE ||
+    if (rows < 0 || rows > MIL_FP16_COUNTS_TO || columns < 0 || columns > MIL_FP16_COUNTS_TO ||
         !mil_offer(r, "writes it as `select` with a constant mask", NULL))
         return;
     mil_band band = {rows, columns, lower < 0 ? -rows : -lower, upper < 0 ? columns : upper};

@@ -18,7 +18,7 @@ typedef struct {
 static bool can_mask(const mil_type *x, uint32_t axis) {
     enum { MOST_RANK = 4, MOST_MASKED_ELEMENTS = 1 << 22 };
     int64_t elements = mil_dim_multiply(mil_type_elements(x), x->dims[axis]);
-    return x->rank <= MOST_RANK && x->dims[axis] <= MIL_LONGEST_BAND_SIDE && elements > 0 &&
+    return x->rank <= MOST_RANK && x->dims[axis] <= MIL_FP16_COUNTS_TO && elements > 0 &&
            elements <= MOST_MASKED_ELEMENTS;
 }
 
