@@ -1,12 +1,14 @@
 #include "cli/input_files.h"
 
 #include "ast/printer.h"
+#include "eval/difference.h"
 #include "file/file.h"
 #include "runtime/choice.h"
 #include "runtime/features.h"
 #include "runtime/name_list.h"
 #include "runtime/pixels.h"
 #include "runtime/port.h"
+#include "verify/cases.h"
 
 // One file on its way to an input. The functions return NULL, or what is wrong.
 typedef struct {
@@ -140,6 +142,62 @@ bool cli_read_inputs(const cli_call *call, const mil_stage_list *stages, mil_nam
     for (size_t i = 0; !fault && i < settings.count; i++)
         fault = read_setting(call->arena, settings.items[i], stages, inputs, given);
     return !fault || !cli_complain(call->arena, "%s", fault);
+}
+
+static bool takes_inputs(const cli_call *call, const mil_function *function) {
+    mil_strings settings = cli_values(call, "input");
+    for (size_t i = 0; i < settings.count; i++) {
+        const char *setting = settings.items[i];
+        if (!mil_input_named(function,
+                             mil_arena_string(call->arena, setting, strcspn(setting, "="))))
+            return false;
+    }
+    return true;
+}
+
+// The files are read for the default function, unless only another has such inputs.
+static void choose_reader(const cli_call *call, mil_model_stage *stage) {
+    const mil_program *program = stage->program;
+    for (size_t i = 0; !takes_inputs(call, stage->function) && i < program->functions.count; i++)
+        if (takes_inputs(call, &program->functions.items[i]))
+            stage->function = &program->functions.items[i];
+}
+
+bool cli_read_model_inputs(const cli_call *call, const mil_program *model, const char *function,
+                           cli_arrays *inputs) {
+    for (const mil_program *stage = model; stage; stage = stage->next_stage)
+        if (mil_diagnostics_invalidate(&stage->diagnostics))
+            return cli_read_arrays(call, "input", inputs);
+    mil_stage_list stages;
+    const char *fault = mil_stages_to_verify(call->arena, model, function, &stages);
+    if (fault)
+        return !cli_complain(call->arena, "%s", fault);
+    if (!function && stages.count == 1)
+        choose_reader(call, stages.items);
+    mil_named_tensors given = {0};
+    if (!cli_read_inputs(call, &stages, &given))
+        return false;
+    for (size_t i = 0; i < given.count; i++)
+        MIL_PUSH(call->arena, *inputs, mil_array_of(given.items[i].name, &given.items[i].tensor));
+    return true;
+}
+
+bool cli_read_arrays(const cli_call *call, const char *flag, cli_arrays *arrays) {
+    for (size_t i = 0; i < call->settings.count; i++) {
+        const char *value = call->settings.items[i].value, *equals = strchr(value, '=');
+        if (strcmp(call->settings.items[i].name, flag) != 0)
+            continue;
+        if (!equals || equals == value || !equals[1])
+            return !cli_complain(call->arena, "--%s takes NAME=FILE.npy, not `%s`", flag, value);
+        mil_host_tensor tensor;
+        const char *fault = mil_npy_read(call->arena, equals + 1, &tensor);
+        if (fault)
+            return !cli_complain(call->arena, "cannot read `%s`: %s", equals + 1, fault);
+        MIL_PUSH(
+            call->arena, *arrays,
+            mil_array_of(mil_arena_string(call->arena, value, (size_t)(equals - value)), &tensor));
+    }
+    return true;
 }
 
 static const char *require_input(mil_arena *arena, mil_model_input input, mil_named_tensors given) {

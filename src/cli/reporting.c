@@ -4,11 +4,13 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/program_work.h"
+#include "report/json.h"
 
 typedef struct {
     const cli_call *call;
     const mil_format *format;
     mil_strings paths;
+    const cli_report_extras *extras;
     cli_baseline *baseline; // its update is touched only on delivery, like what follows
     mil_totals totals;
     bool has_output;
@@ -25,9 +27,12 @@ static void separate(const checking *job, mil_buffer *out, bool follows_output) 
         mil_put(out, job->format->separator);
 }
 
-static void report_program(const checking *job, const mil_program *program, report *out) {
-    mil_result *result = cli_baseline_check(job->baseline, program, job->call->options,
-                                            out->text.arena, &out->update);
+static void report_program(const checking *job, const mil_program *program, size_t stage,
+                           report *out) {
+    mil_options options = job->call->options;
+    options.ranges = stage < job->extras->ranges.count ? job->extras->ranges.items[stage] : NULL;
+    mil_result *result =
+        cli_baseline_check(job->baseline, program, options, out->text.arena, &out->update);
     mil_buffer part = {.arena = out->text.arena};
     job->format->program(&part, result, (mil_style){.color = job->call->color});
     separate(job, &out->text, part.length && out->text.length);
@@ -39,8 +44,8 @@ static void report_program(const checking *job, const mil_program *program, repo
 static void *report_stages(const void *job, const mil_program *program, mil_arena *arena) {
     report *out = MIL_NEW(arena, report, 1);
     out->text.arena = arena;
-    for (const mil_program *stage = program; stage; stage = stage->next_stage)
-        report_program(job, stage, out);
+    for (size_t stage = 0; program; program = program->next_stage)
+        report_program(job, program, stage++, out);
     return out;
 }
 
@@ -73,10 +78,13 @@ const mil_format *cli_chosen_format(const cli_call *call, const mil_format *cons
 }
 
 cli_status cli_check_and_report(cli_call *call, mil_strings paths, const mil_format *format,
-                                cli_baseline *baseline) {
-    checking job = {call, format, paths, baseline};
+                                cli_baseline *baseline, const cli_report_extras *extras) {
+    static const cli_report_extras none;
+    checking job = {call, format, paths, extras ? extras : &none, baseline};
     mil_buffer out = {.arena = call->arena};
-    if (format->begin)
+    if (job.extras->mendings.length)
+        mil_begin_json_report_with(&out, mil_buffer_text(&job.extras->mendings));
+    else if (format->begin)
         format->begin(&out);
     cli_flush(&out);
     if (!cli_run_batch(
@@ -84,6 +92,8 @@ cli_status cli_check_and_report(cli_call *call, mil_strings paths, const mil_for
         mil_arena_fail(call->arena);
     if (format->end)
         format->end(&out, &job.totals, (mil_style){.color = call->color});
+    mil_put(&out, job.extras->ending.length ? "\n" : "");
+    mil_put_text(&out, mil_buffer_text(&job.extras->ending));
     cli_flush(&out);
 
     if (!cli_baseline_close(call, baseline) || job.totals.verdicts[MIL_UNREADABLE])

@@ -61,8 +61,9 @@ static void reply_quick_fixes(mil_request *request, mil_span range) {
 
 static void reply_fix_all(mil_request *request) {
     const mil_document *document = request->document;
-    mil_fixed_text fixed = mil_apply_fixes(request->arena, document->program,
-                                           &document->result->options, MIL_FIX_SAFE);
+    mil_fixed_text fixed =
+        mil_apply_fixes(request->arena, document->program,
+                        &(mil_fix_policy){&document->result->options, MIL_FIX_SAFE});
     if (!fixed.changes.count)
         return;
     mil_json_object(request->result, NULL);

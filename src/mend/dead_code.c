@@ -82,19 +82,6 @@ static const mil_op *earlier_op(const sweep *s, const mil_function *earlier, con
     return mil_text_equal(mil_symbol_text(old->results->name), name) ? old : NULL;
 }
 
-// With the blanks after it, and with its line if it is alone there.
-static mil_span statement_span(const mil_source *source, const mil_op *op) {
-    mil_span span = op->span;
-    uint32_t end = span.end;
-    while (end < source->length && (source->text[end] == ' ' || source->text[end] == '\t'))
-        end++;
-    span.end = end;
-    end += end < source->length && source->text[end] == '\r';
-    if (end < source->length && source->text[end] == '\n' && mil_starts_line(source, span.start))
-        return (mil_span){span.start - (uint32_t)mil_indent_at(source, span.start).length, end + 1};
-    return span;
-}
-
 // Last op first, so that what only dead ops read goes too.
 static void sweep_function(sweep *s, const mil_function *earlier, const mil_function *function,
                            const bool *is_commented) {
@@ -108,7 +95,8 @@ static void sweep_function(sweep *s, const mil_function *earlier, const mil_func
         if (old && is_unused(earlier_uses, old))
             continue;
         count_arguments(uses, op, -1);
-        MIL_PUSH(s->arena, s->edits, (mil_edit){statement_span(&s->program->source, op), ""});
+        MIL_PUSH(s->arena, s->edits,
+                 (mil_edit){mil_span_to_delete(&s->program->source, op->span), ""});
     }
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     mil_arena *arena, *scratch;
     const mil_program *original;
     mil_options options;
-    mil_fix_safety allowed;
+    const mil_fix_policy *policy;
     version current, trial;
     mil_changes trial_changes; // from the current text
     mil_fixed_text out;
@@ -52,9 +52,13 @@ static void extend_fixes(void *context) {
 }
 
 static void check(mender *m, version *v, const mil_program *program) {
+    mil_arena *arena = mil_arena_child(m->arena);
+    if (m->policy->measure)
+        m->options.ranges = m->policy->measure(m->policy->context, arena, program);
     v->result = mil_check(program, &m->options);
-    if (!v->result ||
-        (m->allowed == MIL_FIX_UNSAFE && !mil_arena_run(v->result->arena, extend_fixes, v->result)))
+    mil_arena_free(arena);
+    if (!v->result || (m->policy->allowed == MIL_FIX_UNSAFE &&
+                       !mil_arena_run(v->result->arena, extend_fixes, v->result)))
         mil_arena_fail(m->arena);
     m->out.checks++;
 }
@@ -68,8 +72,26 @@ static void parse(mender *m, version *v, mil_text text) {
 
 // Trials
 
+// The finding is the trial's, or the current text's if there is no trial.
+static mil_applied_fix fix_for(const mender *m, const mil_diagnostic *finding) {
+    uint32_t offset = mil_origin_of(&m->trial_changes, finding->span.start).start;
+    return (mil_applied_fix){finding->rule, mil_origin_of(&m->out.changes, offset).start};
+}
+
+// Why it is not tried; or else why it would be left if it were.
+static mil_unfixed_reason reason_to_leave(const mender *m, const mil_diagnostic *finding) {
+    const mil_fix_policy *policy = m->policy;
+    if (!finding->edits.count)
+        return MIL_HAS_NO_FIX;
+    if (finding->safety > policy->allowed)
+        return MIL_FIX_IS_UNSAFE;
+    mil_applied_fix fix = fix_for(m, finding);
+    return !policy->permits || policy->permits(policy->context, &fix) ? MIL_FIX_FAILED
+                                                                      : MIL_FIX_NOT_PERMITTED;
+}
+
 static bool is_allowed(const mender *m, const mil_diagnostic *finding) {
-    return finding->edits.count && finding->safety <= m->allowed;
+    return reason_to_leave(m, finding) == MIL_FIX_FAILED;
 }
 
 static phase phase_of(const mil_diagnostic *finding) {
@@ -79,8 +101,7 @@ static phase phase_of(const mil_diagnostic *finding) {
 }
 
 static void record(mender *m, const mil_diagnostic *finding) {
-    uint32_t offset = mil_origin_of(&m->trial_changes, finding->span.start).start;
-    mil_applied_fix fix = {finding->rule, mil_origin_of(&m->out.changes, offset).start};
+    mil_applied_fix fix = fix_for(m, finding);
     if (finding->safety == MIL_FIX_UNSAFE)
         fix.assumption = mil_arena_printf(m->arena, "%s", finding->assumption);
     MIL_PUSH(m->arena, m->out.applied, fix);
@@ -241,10 +262,23 @@ static void run_rounds(mender *m) {
     }
 }
 
+static void count_left(mender *m, const mil_diagnostic *finding) {
+    mil_unfixed_reason reason = reason_to_leave(m, finding);
+    for (size_t i = 0; i < m->out.left.count; i++) {
+        mil_unfixed *left = &m->out.left.items[i];
+        if (left->rule == finding->rule && left->severity == finding->severity &&
+            left->reason == reason) {
+            left->count++;
+            return;
+        }
+    }
+    MIL_PUSH(m->arena, m->out.left, (mil_unfixed){finding->rule, finding->severity, reason, 1});
+}
+
 static void mend(void *context) {
     mender *m = context;
     // The text is parsed again, since the original has only as many findings as a report shows.
-    if (m->original->origin == MIL_FROM_TEXT && m->original->source.length) {
+    if (m->original->source.length) {
         parse(m, &m->current, m->out.text);
         check(m, &m->current, m->current.program);
         run_rounds(m);
@@ -253,8 +287,7 @@ static void mend(void *context) {
     }
     const mil_diagnostics *left = &m->current.result->diagnostics;
     for (size_t i = 0; i < left->kept.count; i++)
-        if (left->kept.items[i]->edits.count)
-            ++*(is_allowed(m, left->kept.items[i]) ? &m->out.rejected : &m->out.withheld);
+        count_left(m, left->kept.items[i]);
     m->out.is_ok = mil_result_ok(m->current.result);
     if (m->out.changes.count) {
         const mil_source *source = &m->current.program->source;
@@ -263,9 +296,16 @@ static void mend(void *context) {
     }
 }
 
+size_t mil_count_unfixed(const mil_fixed_text *fixed, mil_unfixed_reason reason) {
+    size_t count = 0;
+    for (size_t i = 0; i < fixed->left.count; i++)
+        count += fixed->left.items[i].reason == reason ? fixed->left.items[i].count : 0;
+    return count;
+}
+
 mil_fixed_text mil_apply_fixes(mil_arena *arena, const mil_program *program,
-                               const mil_options *options, mil_fix_safety allowed) {
-    mender m = {arena, .original = program, .options = *options, .allowed = allowed,
+                               const mil_fix_policy *policy) {
+    mender m = {arena, .original = program, .options = *policy->options, .policy = policy,
                 .out.text = {program->source.text, program->source.length}};
     m.options.with_fixes = m.options.lists_each_op = true;
     bool has_finished = mil_arena_run(arena, mend, &m);

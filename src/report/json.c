@@ -88,6 +88,12 @@ void mil_begin_json_report(mil_buffer *out) {
     mil_putf(out, "{\"version\": %d, \"files\": [\n", FORMAT_VERSION);
 }
 
+void mil_begin_json_report_with(mil_buffer *out, mil_text mendings) {
+    mil_putf(out, "{\"version\": %d, \"mended\": [\n", FORMAT_VERSION);
+    mil_put_text(out, mendings);
+    mil_put(out, "\n], \"files\": [\n");
+}
+
 void mil_json_result(mil_json *json, const mil_result *result) {
     mil_json_string(json, "path", result->program->path);
     if (result->program->stage)

@@ -4,8 +4,7 @@
 #include "runtime/choice.h"
 #include "runtime/features.h"
 
-// A bundle may hold other programs, which Core ML does not run.
-static bool is_spare(const mil_program *program) {
+bool mil_is_spare_program(const mil_program *program) {
     return program->stage && mil_path_has_extension(program->stage, ".mil");
 }
 
@@ -27,7 +26,8 @@ const char *mil_plan_stages(mil_arena *arena, const mil_program *program, const 
     if (!program->stage || !program->next_stage)
         return add_stage(arena, program, function, stages);
     for (const mil_program *stage = program; stage; stage = stage->next_stage) {
-        const char *fault = is_spare(stage) ? NULL : add_stage(arena, stage, function, stages);
+        const char *fault =
+            mil_is_spare_program(stage) ? NULL : add_stage(arena, stage, function, stages);
         if (fault)
             return mil_arena_printf(arena, "in stage `%s`, %s", stage->stage, fault);
     }

@@ -11,6 +11,9 @@ typedef struct {
 
 typedef MIL_VECTOR(mil_model_stage) mil_stage_list;
 
+// A bundle may hold other programs, which Core ML does not run.
+bool mil_is_spare_program(const mil_program *program);
+
 // `function` is as for mil_choose_function. A lone program is a list of one.
 const char *mil_plan_stages(mil_arena *arena, const mil_program *program, const char *function,
                             mil_stage_list *stages);

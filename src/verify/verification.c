@@ -1,8 +1,20 @@
 #include "verify/verification.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
+
 #include "check/target/flow.h"
+
+const char *mil_error_percent(mil_arena *arena, double error) {
+    if (isinf(error))
+        return "infinite";
+    mil_buffer text = {.arena = arena};
+    mil_put_decimal(&text, 100 * error, error < 1 ? 3 : 5);
+    mil_put_char(&text, '%');
+    return mil_buffer_string(&text);
+}
 
 bool mil_stage_is_ok(const mil_verified_stage *stage) {
     return !stage->runs.count || stage->runs.items[stage->shown].is_ok;

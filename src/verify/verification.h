@@ -52,6 +52,9 @@ struct mil_verification {
     mil_strings omissions; // what was not verified, a sentence each
 };
 
+// A relative error for people: "0.412%", or "infinite".
+const char *mil_error_percent(mil_arena *arena, double error);
+
 bool mil_stage_is_ok(const mil_verified_stage *stage);
 // Fills `points` with the fp16 values nearest to their limits, or farthest past them. Returns how
 // many there are.

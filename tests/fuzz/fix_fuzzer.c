@@ -1,31 +1,22 @@
 // Text through every fix and rewrite.
 // seeds: *.mil
 #include "fuzzer.h"
-#include "mend/revision.h"
-#include "report/diff.h"
-
-typedef struct {
-    mil_arena *arena;
-    const mil_program *program;
-} trial;
-
-static void mend_twice(void *context) {
-    const trial *t = context;
-    mil_options options = {.no_weights = true};
-    mil_fixed_text once = mil_apply_fixes(t->arena, t->program, &options, MIL_FIX_UNSAFE);
-    mil_put_diff(&(mil_buffer){.arena = t->arena}, t->program, &once, (mil_style){0});
-    if (!once.changes.count || once.gave_up)
-        return;
-    mil_program *mended = mil_program_with_text(t->program, once.text, 0);
-    REQUIRE(!mil_apply_fixes(t->arena, mended, &options, MIL_FIX_UNSAFE).changes.count);
-    mil_program_free(mended);
-}
+#include "mend/mending.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     mil_program *program = mil_program_parse("fuzz.mil", (const char *)data, size);
-    trial t = {mil_arena_new(), program};
-    REQUIRE(mil_arena_run(t.arena, mend_twice, &t));
-    mil_arena_free(t.arena);
+    mil_mend_request request = {&(mil_options){.no_weights = true}, .unsafe_fixes = true,
+                                .without_running = true};
+    mil_mending *once, *twice = NULL;
+    if (mil_mend(program, &request, &once) == MIL_EVAL_OK) {
+        mil_string_free(mil_mending_render(once, "diff"));
+        mil_string_free(mil_mending_render(once, "text"));
+        const mil_program *mended = mil_mending_program(once);
+        REQUIRE(mil_mend(mended, &request, &twice) == MIL_EVAL_OK);
+        REQUIRE(mil_mended_stage(once, 0)->gave_up || mil_mending_program(twice) == mended);
+    }
+    mil_mending_free(twice);
+    mil_mending_free(once);
     mil_program_free(program);
     return 0;
 }

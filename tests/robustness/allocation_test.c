@@ -100,7 +100,8 @@ typedef struct {
 static void mend(void *context) {
     mending *job = context;
     mil_options options = {.no_weights = true};
-    job->text = mil_apply_fixes(job->arena, job->program, &options, MIL_FIX_UNSAFE).text;
+    job->text =
+        mil_apply_fixes(job->arena, job->program, &(mil_fix_policy){&options, MIL_FIX_UNSAFE}).text;
 }
 
 static void fixing(void **state) {

@@ -77,8 +77,8 @@ static const char *repeated(mil_arena *arena, const char *statements, size_t cou
 
 static mil_fixed_text mend_text(mil_arena *arena, const char *text, mil_fix_safety allowed) {
     mil_program *program = parse_text(text);
-    mil_fixed_text fixed =
-        mil_apply_fixes(arena, program, &(mil_options){.no_weights = true}, allowed);
+    mil_fixed_text fixed = mil_apply_fixes(
+        arena, program, &(mil_fix_policy){&(mil_options){.no_weights = true}, allowed});
     fixed.text.data = mil_arena_string(arena, fixed.text.data, fixed.text.length);
     mil_program_free(program);
     return fixed;
@@ -87,9 +87,10 @@ static mil_fixed_text mend_text(mil_arena *arena, const char *text, mil_fix_safe
 static size_t checks_to_mend(mil_arena *parent, const fault *f, size_t count, layout form) {
     mil_arena *arena = mil_arena_child(parent);
     mil_fixed_text once = mend_text(arena, repeated(arena, f->statements, count, form), f->allowed);
-    if (once.applied.count != count * f->fixed || once.rejected != count * f->rejected)
+    if (once.applied.count != count * f->fixed ||
+        mil_count_unfixed(&once, MIL_FIX_FAILED) != count * f->rejected)
         fail_msg("%s, %zu times in layout %d: %zu fixed, %zu rejected", f->name, count, form,
-                 once.applied.count, once.rejected);
+                 once.applied.count, mil_count_unfixed(&once, MIL_FIX_FAILED));
     assert_int_equal(mend_text(arena, once.text.data, f->allowed).changes.count, 0);
     mil_arena_free(arena);
     return once.checks;
@@ -153,7 +154,7 @@ static void suspects_that_cannot_be_told_apart_are_halved(void **state) {
     mil_put(&text, ")); } -> (y); }");
     mil_fixed_text fixed = mend_text(*state, mil_buffer_string(&text), MIL_FIX_SAFE);
     assert_int_equal(fixed.applied.count, MANY - 1);
-    assert_int_equal(fixed.rejected, 1);
+    assert_int_equal(mil_count_unfixed(&fixed, MIL_FIX_FAILED), 1);
     assert_in_range(fixed.checks, 1, 4 * MOST_CHECKS);
 }
 

@@ -11,7 +11,7 @@ static cli_status run(cli_call *call) {
         return CLI_BAD_USAGE;
     call->options.route = MIL_ROUTE_COREML;
     call->options.with_fixes = false;
-    return cli_check_and_report(call, paths, format, &baseline);
+    return cli_check_and_report(call, paths, format, &baseline, NULL);
 }
 
 static const cli_flag flags[] = {

@@ -10,18 +10,13 @@
 #include "cli/progress.h"
 #include "cli/tensors.h"
 #include "cli/timeout.h"
-#include "eval/difference.h"
 #include "file/file.h"
 #include "report/full.h"
 #include "report/verify/formats.h"
-#include "runtime/choice.h"
-#include "verify/cases.h"
 
 #define MOST_STEPS 1000000
 #define QUIET_SECONDS 1.0
 #define LOG_SECONDS 30.0
-
-typedef MIL_VECTOR(mil_array) arrays;
 
 typedef struct {
     cli_call *call;
@@ -92,64 +87,16 @@ static cli_status load(verifying *job) {
     return require_valid(job, job->other) ? CLI_BAD_USAGE : CLI_OK;
 }
 
-static bool takes_inputs(const cli_call *call, const mil_function *function) {
-    mil_strings settings = cli_values(call, "input");
-    for (size_t i = 0; i < settings.count; i++) {
-        const char *setting = settings.items[i];
-        if (!mil_input_named(function,
-                             mil_arena_string(call->arena, setting, strcspn(setting, "="))))
-            return false;
-    }
-    return true;
-}
-
-// The files are read for the default function, unless only another has such inputs.
-static void choose_reader(const cli_call *call, mil_model_stage *stage) {
-    const mil_program *program = stage->program;
-    for (size_t i = 0; !takes_inputs(call, stage->function) && i < program->functions.count; i++)
-        if (takes_inputs(call, &program->functions.items[i]))
-            stage->function = &program->functions.items[i];
-}
-
-static bool read_inputs(verifying *job) {
-    const cli_call *call = job->call;
-    mil_stage_list stages;
-    const char *fault =
-        mil_stages_to_verify(call->arena, job->program, job->request.function, &stages);
-    if (fault)
-        return !cli_complain(call->arena, "%s", fault);
-    if (!job->request.function && stages.count == 1)
-        choose_reader(call, stages.items);
-    mil_named_tensors given = {0};
-    if (!cli_read_inputs(call, &stages, &given))
+static bool read_arrays(verifying *job) {
+    mil_verify_request *request = &job->request;
+    cli_arrays inputs = {0}, expected = {0};
+    if (!cli_read_model_inputs(job->call, job->program, request->function, &inputs) ||
+        !cli_read_arrays(job->call, "expect", &expected))
         return false;
-    arrays inputs = {0};
-    for (size_t i = 0; i < given.count; i++)
-        MIL_PUSH(call->arena, inputs, mil_array_of(given.items[i].name, &given.items[i].tensor));
-    job->request.inputs = inputs.items;
-    job->request.input_count = inputs.count;
-    return true;
-}
-
-static bool read_expected(verifying *job) {
-    const cli_call *call = job->call;
-    arrays expected = {0};
-    for (size_t i = 0; i < call->settings.count; i++) {
-        const char *value = call->settings.items[i].value, *equals = strchr(value, '=');
-        if (strcmp(call->settings.items[i].name, "expect") != 0)
-            continue;
-        if (!equals || equals == value || !equals[1])
-            return !cli_complain(call->arena, "--expect takes NAME=FILE.npy, not `%s`", value);
-        mil_host_tensor tensor;
-        const char *fault = mil_npy_read(call->arena, equals + 1, &tensor);
-        if (fault)
-            return !cli_complain(call->arena, "cannot read `%s`: %s", equals + 1, fault);
-        MIL_PUSH(
-            call->arena, expected,
-            mil_array_of(mil_arena_string(call->arena, value, (size_t)(equals - value)), &tensor));
-    }
-    job->request.expected = expected.items;
-    job->request.expected_count = expected.count;
+    request->inputs = inputs.items;
+    request->input_count = inputs.count;
+    request->expected = expected.items;
+    request->expected_count = expected.count;
     return true;
 }
 
@@ -192,7 +139,7 @@ static cli_status run(cli_call *call) {
     verifying job = {call};
     cli_status status = read_settings(&job) ? load(&job) : CLI_BAD_USAGE;
     if (!status)
-        status = read_inputs(&job) && read_expected(&job) ? verify(&job) : CLI_BAD_USAGE;
+        status = read_arrays(&job) ? verify(&job) : CLI_BAD_USAGE;
     mil_verification_free(job.verification);
     mil_result_free(job.result);
     mil_program_free(job.other);

@@ -14,10 +14,6 @@ static const char *decimal(mil_arena *arena, double number, int digits, const ch
     return mil_buffer_string(&text);
 }
 
-static const char *percent(mil_arena *arena, double share) {
-    return isinf(share) ? "infinite" : decimal(arena, 100 * share, share < 1 ? 3 : 5, "%");
-}
-
 static const mil_verified_output *first_failure(const mil_verification *verification,
                                                 bool is_versus_widened) {
     for (size_t i = 0; i < verification->outputs.count; i++) {
@@ -30,7 +26,7 @@ static const mil_verified_output *first_failure(const mil_verification *verifica
 
 const char *mil_verdict_sentence(mil_arena *arena, const mil_verification *verification) {
     const char *path = verification->stages.items[0].findings.program->path;
-    const char *tolerance = percent(arena, verification->tolerance);
+    const char *tolerance = mil_error_percent(arena, verification->tolerance);
     const mil_verified_output *unlike = first_failure(verification, false);
     if (first_failure(verification, true))
         return mil_arena_printf(arena, "the numbers of %s do not survive (tolerance %s)", path,
@@ -63,7 +59,7 @@ static const char *error_of(mil_arena *arena, const mil_verified_output *output)
     if (d->not_finite)
         return mil_arena_printf(arena, "%" PRId64 " of %" PRId64 " infinite", d->not_finite,
                                 d->count);
-    return percent(arena, d->relative_error);
+    return mil_error_percent(arena, d->relative_error);
 }
 
 static mil_summary_row output_row(mil_arena *arena, const mil_verified_output *output,

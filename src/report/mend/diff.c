@@ -1,6 +1,7 @@
 // The changes are known, so no lines need comparing but those that they touch.
-#include "report/diff.h"
+#include "report/mend/diff.h"
 
+#include "report/mend/remarks.h"
 #include "report/terminal.h"
 
 enum { CONTEXT_LINES = 3 };
@@ -153,16 +154,17 @@ static void put_name(mil_buffer *out, const char *signs, const char *name) {
     mil_put(out, strchr(name, ' ') ? "\t\n" : "\n");
 }
 
-void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
-                  mil_style style) {
+static void put_stage(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
+                      mil_style style) {
     const mil_source *source = &program->source;
     differ d = {out, .before = {source->text, source->length}, .after = fixed->text, .style = style,
                 .has_mark = source->encoding == MIL_UTF8_BOM};
     mil_changes lines = changed_lines(&d, &fixed->changes);
     if (!lines.count)
         return;
-    put_name(out, "--- ", program->file ? program->file : program->path);
-    put_name(out, "+++ ", program->file ? program->file : program->path);
+    const char *name = mil_text_name(out->arena, program);
+    put_name(out, "--- ", name);
+    put_name(out, "+++ ", name);
     line_counter counters[2] = {{0}, {0}};
     for (size_t first = 0, last = 0; first < lines.count; first = ++last) {
         while (last + 1 < lines.count &&
@@ -171,4 +173,9 @@ void mil_put_diff(mil_buffer *out, const mil_program *program, const mil_fixed_t
         put_hunk(&d, &lines.items[first], &lines.items[last], counters);
     }
     mil_arena_release(lines.items);
+}
+
+void mil_put_diff(mil_buffer *out, const mil_mending *mending, mil_style style) {
+    for (size_t i = 0; i < mending->subject.stage_count; i++)
+        put_stage(out, &mending->subject.stages[i], mil_mended_stage(mending, i), style);
 }

@@ -1,6 +1,8 @@
-#include "report/fix_summary.h"
+#include "report/mend/remarks.h"
 
 #include <stdlib.h>
+
+#include "report/mend/figures.h"
 
 typedef struct {
     mil_buffer *out;
@@ -33,9 +35,24 @@ static size_t count_alike(const summary *s, const mil_applied_fix *first,
     return (size_t)(fix - first);
 }
 
+const char *mil_text_name(mil_arena *arena, const mil_program *program) {
+    if (program->origin == MIL_FROM_TEXT)
+        return program->file ? program->file : program->path;
+    return program->stage ? mil_arena_printf(arena, "%s/%s", program->path, program->stage)
+                          : program->path;
+}
+
+void mil_put_remark(mil_buffer *out, const char *name, const char *text) {
+    mil_put(out, "milgate: ");
+    mil_put_printable(out, mil_text_of(name));
+    mil_put(out, ": ");
+    mil_put_printable(out, mil_text_of(text));
+    mil_put_char(out, '\n');
+}
+
 static void start_line(const summary *s) {
     mil_put(s->out, "milgate: ");
-    mil_put_printable(s->out, mil_text_of(s->program->file ? s->program->file : s->program->path));
+    mil_put_printable(s->out, mil_text_of(mil_text_name(s->out->arena, s->program)));
 }
 
 static void put_counts(const summary *s, bool is_written) {
@@ -68,8 +85,8 @@ static void put_assumptions(const summary *s) {
     }
 }
 
-void mil_put_fix_summary(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
-                         bool is_written) {
+static void put_stage(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
+                      bool is_written) {
     summary s = {out, program};
     if (fixed->applied.count) {
         mil_applied_fix *sorted = MIL_COPY(out->arena, fixed->applied, 0);
@@ -79,12 +96,42 @@ void mil_put_fix_summary(mil_buffer *out, const mil_program *program, const mil_
         put_counts(&s, is_written);
         put_assumptions(&s);
     }
+    size_t rejected = mil_count_unfixed(fixed, MIL_FIX_FAILED);
     if (fixed->gave_up) {
         start_line(&s);
         mil_putf(out, ": stopped after %zu checks; more may be fixable\n", fixed->checks);
-    } else if (fixed->rejected) {
+    } else if (rejected) {
         start_line(&s);
-        mil_putf(out, ": left out %zu fix%s that would bring another error\n", fixed->rejected,
-                 fixed->rejected == 1 ? "" : "es");
+        mil_putf(out, ": left out %zu fix%s that would bring another error\n", rejected,
+                 rejected == 1 ? "" : "es");
     }
+}
+
+static void put_figures(mil_buffer *out, const mil_mending *mending, const char *name) {
+    mil_figure_rows rows = mil_figure_rows_of(out->arena, mending);
+    mil_buffer line = {.arena = out->arena};
+    for (const mil_figure_row *row = rows.items; row < rows.items + rows.count; row++) {
+        mil_putf(&line, "%s%s %s", line.length ? ", " : "", row->name, row->before);
+        if (strcmp(row->before, row->after) != 0)
+            mil_putf(&line, " → %s", row->after);
+    }
+    if (mil_mending_after(mending)->error < 0)
+        mil_put(&line, ", error not measured");
+    mil_put_remark(out, name, mil_buffer_string(&line));
+}
+
+void mil_put_mending_remarks(mil_buffer *out, const mil_mending *mending, bool is_written) {
+    for (size_t i = 0; i < mending->subject.stage_count; i++)
+        put_stage(out, &mending->subject.stages[i], mil_mended_stage(mending, i), is_written);
+    const char *name = mending->subject.original->path, *change;
+    for (size_t i = 0; i < mending->refused.count; i++) {
+        const mil_mending_entry *entry = &mending->refused.items[i];
+        mil_put_remark(out, name,
+                       mil_arena_printf(out->arena, "left %zu %s: %s", entry->count, entry->rule,
+                                        entry->note));
+    }
+    for (size_t i = 0; (change = mil_mending_interface_change(mending, i)); i++)
+        mil_put_remark(out, name, change);
+    if (mending->has_figures && mending->fixed.count)
+        put_figures(out, mending, name);
 }
