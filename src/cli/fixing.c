@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     mil_file_write write;
+    mil_buffer remarks; // for when it is written
     int error;
 } replacement;
 
@@ -68,6 +69,7 @@ static void report(const task *t, const mil_program *program) {
 }
 
 static void show_diff(const task *t, const mil_mending *mending) {
+    mil_put_mending_remarks(&t->out->remarks, mending, false);
     mil_put_diff(&t->out->output, mending, (mil_style){.color = t->job->settings->call->color});
     const mil_program *stage = mil_mending_program(mending);
     for (size_t i = 0; stage; i++, stage = stage->next_stage) {
@@ -88,16 +90,22 @@ static void prepare_files(const task *t, const mil_mending *mending) {
     const mil_program *stage = t->program, *mended = mil_mending_program(mending);
     for (size_t i = 0; stage; i++, stage = stage->next_stage, mended = mended->next_stage) {
         t->out->is_deferred |= mil_has_added_weights(mended);
-        if (mil_mended_stage(mending, i)->changes.count)
-            MIL_PUSH(t->arena, t->out->files,
-                     (replacement){{mil_arena_strdup(t->arena, stage->file),
+        mil_buffer *remarks = &t->out->remarks;
+        if (mil_mended_stage(mending, i)->changes.count) {
+            mil_file_write write = {mil_arena_strdup(t->arena, stage->file),
                                     copy_of(t->arena, mended->encoded),
-                                    {.content = copy_of(t->arena, stage->encoded)}}});
+                                    {.content = copy_of(t->arena, stage->encoded)}};
+            MIL_PUSH(t->arena, t->out->files, (replacement){write, {.arena = t->arena}});
+            remarks = &MIL_LAST(t->out->files).remarks;
+        }
+        mil_put_stage_remarks(remarks, mending, i, true);
     }
+    mil_put_model_remarks(&t->out->remarks, mending);
     cli_put_mending_json(&t->out->json, t->job->settings, mending, NULL);
 }
 
 static void print_mended(const task *t, const mil_mending *mending) {
+    mil_put_mending_remarks(&t->out->remarks, mending, true);
     mil_put_text(&t->out->output, mil_mended_stage(mending, 0)->text);
     t->out->encoding = t->program->source.encoding;
     report(t, mil_mending_program(mending));
@@ -106,7 +114,6 @@ static void print_mended(const task *t, const mil_mending *mending) {
 static void take_mending(void *context, const mil_mending *mending) {
     const task *t = context;
     outcome *out = t->out;
-    mil_put_mending_remarks(&out->remarks, mending, !t->job->only_shows);
     for (size_t i = 0; i < mending->subject.stage_count; i++) {
         const mil_fixed_text *fixed = mil_mended_stage(mending, i);
         if (mending->subject.is_left_alone[i])
@@ -220,6 +227,8 @@ static bool replace_files(outcome *out, mil_arena *arena) {
         if (file->error)
             out->status = cli_complain(arena, "cannot write `%s`: %s", file->write.path,
                                        mil_error_text(arena, file->error));
+        else
+            mil_write_all(STDERR_FILENO, mil_buffer_text(&file->remarks));
     }
     return out->status != CLI_BAD_USAGE || !out->files.count;
 }

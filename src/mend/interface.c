@@ -118,6 +118,11 @@ static void compare_input(comparing *job, const mil_variable *input, const ports
     const mil_host_port *now = mil_indexed_port(&after->input_index, name);
     if (!now) {
         add_change(job, name, "input `%s` is gone", name);
+    } else if (mil_is_in_digits(now->variable->type, input->type)) {
+        add_change(job, name,
+                   "input `%s` is now `%s`: pass its quotients by %d, and then its remainders",
+                   name, mil_type_string(job->scratch, now->variable->type, MIL_VERSION_LATEST),
+                   MIL_DIGIT_BASE);
     } else if (!mil_is_state(input) || mil_is_state(now->variable)) {
         compare_types(job, "input", input, now->variable);
     } else {

@@ -99,6 +99,7 @@ static void mend(void *context) {
     bool runs = !job->request->without_running;
     if (!mending->subject.original)
         give_up(mending, MIL_EVAL_BAD_REQUEST, "there is no program");
+    mending->may_lack_weights = job->options.no_weights;
     list_stages(job);
     if (runs)
         repair(mending);

@@ -13,7 +13,8 @@ struct mil_mending {
     mil_rewrite_choice choice;
     // Without it there are no figures: it was not run, and had only its text repaired.
     bool has_figures;
-    const char *made_up; // the inputs that were made up, and as what; or NULL
+    bool may_lack_weights; // they were not to be opened
+    const char *made_up;   // the inputs that were made up, and as what; or NULL
     mil_mending_entries fixed, left;
     mil_mending_entries refused; // those of `left` whose fixes would have made the model worse
     mil_strings notes;

@@ -2,6 +2,7 @@
 
 #include "file/metadata.h"
 #include "file/path.h"
+#include "mend/bundle_output.h"
 #include "mend/files.h"
 #include "mend/text_output.h"
 #include "model/package_writer.h"
@@ -31,8 +32,8 @@ static const char *fault_in_place(const mil_program *original) {
 const char *mil_output_fault(mil_arena *arena, const mil_program *original, const char *output) {
     switch (form_of(original, output)) {
     case IN_PLACE: return fault_in_place(original);
-    case AS_BUNDLE:
-    case AS_PACKAGE: return "only a .mil can be written";
+    case AS_BUNDLE: return mil_bundle_output_fault(arena, original, output);
+    case AS_PACKAGE: return mil_package_output_fault(arena, original, output);
     case AS_TEXT:
         if (original->next_stage || original->foreign_stage)
             return "a .mil file holds one program, and this model has several stages";
@@ -56,15 +57,34 @@ static const char *write_in_place(mil_arena *arena, const mil_mending *mending) 
     return fault;
 }
 
+static const char *write_package(mil_arena *arena, const mil_mending *mending, const char *output,
+                                 bool (*is_cancelled)(void)) {
+    const mil_program **revised = mil_list_stages(arena, mil_mending_program(mending));
+    mil_options language = {MIL_ROUTE_NONE, .no_weights = mending->may_lack_weights,
+                            .for_execution = true};
+    for (size_t i = 0; i < mending->subject.stage_count; i++) {
+        bool is_revised = mil_mended_stage(mending, i)->changes.count;
+        const char *invalidity = mil_objection_to(arena, revised[i], &language);
+        if (invalidity && (is_revised || revised[i]->origin == MIL_FROM_TEXT))
+            return mil_arena_printf(arena, "cannot write `%s`: %s", output, invalidity);
+        revised[i] = is_revised ? revised[i] : NULL;
+    }
+    return mil_write_package(arena, &(mil_packing){mending->subject.original, revised, output,
+                                                   is_cancelled,
+                                                   .may_lack_weights = mending->may_lack_weights});
+}
+
 const char *mil_write_mending(mil_arena *arena, const mil_mending *mending, const char *output,
                               bool (*is_cancelled)(void)) {
     const mil_program *original = mending->subject.original, *mended = mil_mending_program(mending);
-    (void)is_cancelled;
     const char *fault = mil_output_fault(arena, original, output);
     if (fault)
         return fault;
     switch (form_of(original, output)) {
-    case AS_TEXT: return mil_write_text_copy(arena, original, mended, output);
+    case AS_TEXT:
+        return mil_write_text_copy(arena, original, mended, output, mending->may_lack_weights);
+    case AS_BUNDLE: return mil_write_bundle(arena, original, mended, output);
+    case AS_PACKAGE: return write_package(arena, mending, output, is_cancelled);
     default: return write_in_place(arena, mending);
     }
 }

@@ -72,16 +72,17 @@ static const char *weights_name_for(mil_arena *arena, const char *output) {
 }
 
 const char *mil_write_text_copy(mil_arena *arena, const mil_program *original,
-                                const mil_program *mended, const char *output) {
+                                const mil_program *mended, const char *output, bool omits_weights) {
     const char *folder = mil_path_folder(arena, output), *name = weights_name_for(arena, output);
     const char *weights_file = mil_path_join(arena, folder, name);
     bool are_at_hand = !original->weight_store && !mil_has_added_weights(mended) &&
                        mil_is_same_file(original->model_path, folder);
     mil_program_files files;
     const char *fault =
-        are_at_hand ? mil_files_in_place(arena, original, mended, &files)
-                    : mil_files_of_copy(arena, mended,
-                                        mil_arena_printf(arena, "@model_path/%s", name), &files);
+        are_at_hand || omits_weights
+            ? mil_files_in_place(arena, original, mended, &files)
+            : mil_files_of_copy(arena, mended, mil_arena_printf(arena, "@model_path/%s", name),
+                                &files);
     if (fault)
         return fault;
     if (files.weights && reads_file(arena, original, weights_file))

@@ -1,5 +1,7 @@
 #include "verify/counterparts.h"
 
+#include <math.h>
+
 #include "eval/difference.h"
 
 enum { MOST_SPLITS = 3 }; // of a part of a part
@@ -109,4 +111,35 @@ const mil_datum *mil_join_parts(mil_evaluator *evaluator, const mil_host_ports *
         if (joined_shape(parts, axis, dims) && mil_same_but_for_ones(&type, whole))
             return join_along(evaluator, parts, &type, axis);
     return first;
+}
+
+// Digits
+
+bool mil_is_in_digits(const mil_type *type, const mil_type *whole) {
+    return mil_type_is_tensor(type) && mil_type_is_tensor(whole) && type->dtype == MIL_FP16 &&
+           mil_dtype_is_integer(whole->dtype) && mil_type_elements(whole) >= 0 && type->rank &&
+           type->dims[0] == 2 &&
+           mil_same_sizes(type->dims + 1, type->rank - 1, whole->dims, whole->rank);
+}
+
+static double element_of(const mil_simd *simd, const mil_datum *tensor, int64_t index) {
+    double number;
+    mil_load_run(simd, mil_run_in(tensor, index, 1), &number);
+    return number;
+}
+
+void mil_split_digits(const mil_simd *simd, mil_datum *digits, const mil_datum *whole) {
+    for (int64_t i = 0; i < whole->count; i++) {
+        double number = element_of(simd, whole, i), high = floor(number / (double)MIL_DIGIT_BASE);
+        mil_store_run(simd, mil_run_in(digits, i, 1), &high);
+        mil_store_run(simd, mil_run_in(digits, whole->count + i, 1),
+                      &(double){number - high * (double)MIL_DIGIT_BASE});
+    }
+}
+
+void mil_join_digits(const mil_simd *simd, mil_datum *whole, const mil_datum *digits) {
+    for (int64_t i = 0; i < whole->count; i++)
+        mil_store_run(simd, mil_run_in(whole, i, 1),
+                      &(double){element_of(simd, digits, i) * (double)MIL_DIGIT_BASE +
+                                element_of(simd, digits, whole->count + i)});
 }

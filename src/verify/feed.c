@@ -1,5 +1,6 @@
 #include "verify/feed.h"
 
+#include "ast/printer.h"
 #include "check/target/flow.h"
 #include "eval/difference.h"
 #include "eval/widening.h"
@@ -66,12 +67,47 @@ static void add_defaults(mil_feed *feed, const mil_frame *frame) {
     }
 }
 
+static mil_model_stage stage_of(const mil_eval_function *function) {
+    return (mil_model_stage){function->frame->evaluator->program, function->frame->function};
+}
+
+static const mil_type *type_of_input(mil_model_stage stage, const char *name) {
+    const mil_variable *input = mil_input_named(stage.function, name);
+    return input ? mil_passed_type(input) : NULL;
+}
+
+// The stage that says what an input of the target's means: the original, or the other program if
+// that has integers where a rewrite may have put floats; or else the target's own.
+static mil_model_stage source_of_input(const mil_feed *feed, const mil_sides *sides,
+                                       const char *name) {
+    mil_model_stage own = stage_of(sides->of[MIL_SIDE_TARGET]);
+    if (feed->original)
+        return type_of_input(*feed->original, name) ? *feed->original : own;
+    const mil_eval_function *other = sides->of[MIL_SIDE_OTHER];
+    const mil_type *type = type_of_input(own, name),
+                   *theirs = other ? type_of_input(stage_of(other), name) : NULL;
+    return type && theirs && mil_dtype_is_float(type->dtype) && !mil_dtype_is_float(theirs->dtype)
+               ? stage_of(other)
+               : own;
+}
+
+// The type of the integers that the target takes as digits; or NULL.
+static const mil_type *whole_of_digits(const mil_feed *feed, const mil_sides *sides,
+                                       const char *name) {
+    const mil_type *whole = type_of_input(source_of_input(feed, sides, name), name);
+    return mil_is_in_digits(type_of_input(stage_of(sides->of[MIL_SIDE_TARGET]), name), whole)
+               ? whole
+               : NULL;
+}
+
 static bool shape_for(const mil_feed *feed, const mil_sides *sides, mil_side side,
                       const mil_input_shapes *wanted, mil_ane_shape *shape) {
     const mil_fed_tensor *given = tensor_named(feed, shape->input);
     const mil_eval_port *own =
         mil_eval_port_named(&sides->of[MIL_SIDE_TARGET]->inputs, shape->input);
     const mil_datum *datum = !given ? NULL : given->of[given->of[side] ? side : MIL_SIDE_TARGET];
+    if (whole_of_digits(feed, sides, shape->input))
+        return false;
     if (datum) {
         *shape = (mil_ane_shape){shape->input, datum->dims, datum->type.rank};
         return true;
@@ -132,10 +168,6 @@ static void set_port(const mil_frame *frame, mil_eval_port *port, mil_datum *ten
                          mil_eval_port_name(port), mil_dtype_name(dtype));
 }
 
-static mil_model_stage stage_of(const mil_eval_function *function) {
-    return (mil_model_stage){function->frame->evaluator->program, function->frame->function};
-}
-
 static mil_role role_in(mil_arena *arena, mil_model_stage stage, const char *name) {
     mil_role role = mil_role_of(arena, stage.function, mil_input_named(stage.function, name));
     const mil_model_feature *feature =
@@ -145,18 +177,37 @@ static mil_role role_in(mil_arena *arena, mil_model_stage stage, const char *nam
     return role;
 }
 
-static void make_up(const mil_feed *feed, mil_eval_function *function, mil_eval_port *port,
-                    mil_seeding seeding, mil_buffer *description) {
-    mil_evaluator *evaluator = function->frame->evaluator;
-    mil_type type = mil_input_type(port);
-    seeding.name = mil_eval_port_name(port);
-    bool is_inherited = feed->original && mil_input_named(feed->original->function, seeding.name);
-    seeding.role = role_in(evaluator->request, is_inherited ? *feed->original : stage_of(function),
-                           seeding.name);
-    mil_datum_replace(&port->datum, mil_datum_new(evaluator->arena, &type));
-    mil_fill_seeded(&evaluator->simd, port->datum, &seeding);
+static mil_datum *make_up(const mil_feed *feed, const mil_sides *sides, const mil_type *type,
+                          mil_seeding seeding, mil_buffer *description) {
+    mil_evaluator *evaluator = sides->of[MIL_SIDE_TARGET]->frame->evaluator;
+    seeding.role =
+        role_in(evaluator->request, source_of_input(feed, sides, seeding.name), seeding.name);
+    mil_datum *tensor = mil_datum_new(evaluator->arena, type);
+    mil_fill_seeded(&evaluator->simd, tensor, &seeding);
     mil_putf(description, "%s`%s` as ", description->length ? ", " : "", seeding.name);
     mil_put_role(description, seeding.role, seeding.is_plain);
+    return tensor;
+}
+
+// The caller may give either the digits or the integers.
+static void feed_digits(const mil_feed *feed, const mil_sides *sides, mil_eval_port *port,
+                        const mil_type *whole, mil_seeding seeding, mil_buffer *description) {
+    const mil_frame *frame = sides->of[MIL_SIDE_TARGET]->frame;
+    const mil_fed_tensor *given = tensor_named(feed, seeding.name);
+    mil_datum *numbers = given ? mil_datum_retain(given->of[MIL_SIDE_TARGET])
+                               : make_up(feed, sides, whole, seeding, description);
+    mil_type type = mil_input_type(port);
+    if (mil_same_but_for_ones(&numbers->type, whole)) {
+        mil_datum_replace(&port->datum, mil_datum_new(frame->evaluator->arena, &type));
+        mil_split_digits(&frame->evaluator->simd, port->datum, numbers);
+    } else if (mil_same_but_for_ones(&numbers->type, &type)) {
+        set_port(frame, port, numbers, true);
+    } else {
+        mil_fail_request(frame->evaluator, MIL_EVAL_BAD_REQUEST,
+                         "input `%s` must have the shape %s", seeding.name,
+                         mil_dims_string(frame->evaluator->request, whole->dims, whole->rank));
+    }
+    mil_datum_replace(&numbers, NULL);
 }
 
 // States
@@ -214,7 +265,7 @@ static void carry_state(mil_eval_function *function, mil_eval_port *port, mil_mo
 static void feed_port(const mil_feed *feed, const mil_sides *sides, mil_side side,
                       mil_eval_port *port, mil_seeding seeding, mil_buffer *description) {
     const mil_frame *frame = sides->of[side]->frame;
-    const char *name = mil_eval_port_name(port);
+    const char *name = seeding.name = mil_eval_port_name(port);
     const mil_fed_tensor *given = tensor_named(feed, name);
     const mil_eval_port *first = mil_eval_port_named(&sides->of[MIL_SIDE_TARGET]->inputs, name);
     mil_model_stage holder = holder_of_state(feed, sides, name);
@@ -223,10 +274,19 @@ static void feed_port(const mil_feed *feed, const mil_sides *sides, mil_side sid
             carry_state(sides->of[side], port, holder, seeding.step);
         return;
     }
-    if (given && given->of[side])
+    const mil_type *whole = whole_of_digits(feed, sides, name);
+    mil_type type = mil_input_type(port);
+    if (whole && side == MIL_SIDE_OTHER) {
+        mil_datum_replace(&port->datum, mil_datum_new(frame->evaluator->arena, whole));
+        mil_join_digits(&frame->evaluator->simd, port->datum, first->datum);
+        return;
+    }
+    if (whole && side == MIL_SIDE_TARGET)
+        feed_digits(feed, sides, port, whole, seeding, description);
+    else if (given && given->of[side])
         set_port(frame, port, given->of[side], !given->is_computed);
     else if (side == MIL_SIDE_TARGET)
-        make_up(feed, sides->of[side], port, seeding, description);
+        mil_datum_replace(&port->datum, make_up(feed, sides, &type, seeding, description));
     else if (first || given)
         set_port(frame, port, first ? first->datum : given->of[MIL_SIDE_TARGET], false);
     else

@@ -341,14 +341,13 @@ def test_wrong_usage(milgate, tmp_path):
 def test_a_package_is_checked_but_not_changed(milgate, shared_data, tmp_path):
     original = min((shared_data / "packages").rglob("*.mlpackage"))
     copy = shutil.copytree(original, tmp_path / original.name)
-    for flag, printed in ("--fix", milgate("check", copy).stdout), ("--diff", ""):
-        done = milgate("check", flag, "--unsafe-fixes", copy)
-        assert (done.returncode, done.stdout) == (2, printed)
-        assert f"{flag} needs MIL text" in done.stderr
+    done = milgate("check", "--fix", "--unsafe-fixes", copy)
+    assert (done.returncode, done.stdout) == (2, milgate("check", copy).stdout)
+    assert "`--fix --output NAME.mlpackage` writes its mended copy" in done.stderr
     (tmp_path / "k.mil").write_text(BROKEN)
     done = milgate("check", "--fix", tmp_path)
     assert done.returncode == 0
-    assert f"{copy}: a package has no text to fix" in done.stderr
+    assert f"{copy}: a package is not changed in place" in done.stderr
     assert subprocess.run(["diff", "-r", original, copy], check=False).returncode == 0
 
 

@@ -13,6 +13,8 @@
 #include "file/file.h"
 #include "report/full.h"
 #include "report/verify/formats.h"
+#include "runtime/choice.h"
+#include "verify/counterparts.h"
 
 #define MOST_STEPS 1000000
 #define QUIET_SECONDS 1.0
@@ -87,10 +89,26 @@ static cli_status load(verifying *job) {
     return require_valid(job, job->other) ? CLI_BAD_USAGE : CLI_OK;
 }
 
+// A mended model may take as digits the integers that its original is given. They must not be
+// rounded to the type of its port first.
+static bool takes_digits(const mil_program *program, const mil_program *other) {
+    for (size_t f = 0; other && f < program->functions.count && f < other->functions.count; f++) {
+        const mil_function *function = &program->functions.items[f];
+        for (uint32_t i = 0; i < function->input_count; i++) {
+            const mil_variable *whole =
+                mil_input_named(&other->functions.items[f], function->inputs[i].name->text);
+            if (whole && mil_is_in_digits(function->inputs[i].type, whole->type))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool read_arrays(verifying *job) {
     mil_verify_request *request = &job->request;
     cli_arrays inputs = {0}, expected = {0};
-    if (!cli_read_model_inputs(job->call, job->program, request->function, &inputs) ||
+    const mil_program *reader = takes_digits(job->program, job->other) ? job->other : job->program;
+    if (!cli_read_model_inputs(job->call, reader, request->function, &inputs) ||
         !cli_read_arrays(job->call, "expect", &expected))
         return false;
     request->inputs = inputs.items;

@@ -85,9 +85,10 @@ static void put_assumptions(const summary *s) {
     }
 }
 
-static void put_stage(mil_buffer *out, const mil_program *program, const mil_fixed_text *fixed,
-                      bool is_written) {
-    summary s = {out, program};
+void mil_put_stage_remarks(mil_buffer *out, const mil_mending *mending, size_t stage,
+                           bool is_written) {
+    const mil_fixed_text *fixed = mil_mended_stage(mending, stage);
+    summary s = {out, &mending->subject.stages[stage]};
     if (fixed->applied.count) {
         mil_applied_fix *sorted = MIL_COPY(out->arena, fixed->applied, 0);
         qsort(sorted, fixed->applied.count, sizeof *sorted, compare_fixes);
@@ -120,9 +121,7 @@ static void put_figures(mil_buffer *out, const mil_mending *mending, const char 
     mil_put_remark(out, name, mil_buffer_string(&line));
 }
 
-void mil_put_mending_remarks(mil_buffer *out, const mil_mending *mending, bool is_written) {
-    for (size_t i = 0; i < mending->subject.stage_count; i++)
-        put_stage(out, &mending->subject.stages[i], mil_mended_stage(mending, i), is_written);
+void mil_put_model_remarks(mil_buffer *out, const mil_mending *mending) {
     const char *name = mending->subject.original->path, *change;
     for (size_t i = 0; i < mending->refused.count; i++) {
         const mil_mending_entry *entry = &mending->refused.items[i];
@@ -134,4 +133,10 @@ void mil_put_mending_remarks(mil_buffer *out, const mil_mending *mending, bool i
         mil_put_remark(out, name, change);
     if (mending->has_figures && mending->fixed.count)
         put_figures(out, mending, name);
+}
+
+void mil_put_mending_remarks(mil_buffer *out, const mil_mending *mending, bool is_written) {
+    for (size_t stage = 0; stage < mending->subject.stage_count; stage++)
+        mil_put_stage_remarks(out, mending, stage, is_written);
+    mil_put_model_remarks(out, mending);
 }

@@ -3,9 +3,13 @@
 
 #include "mend/mending.h"
 
-// Lines for stderr: the fixes counted by rule, what each unsafe one assumes, and after rewrites the
-// before and after. Nothing if no fix was tried.
+// Lines for stderr: those of each stage, and then those of the model. Nothing if no fix was tried.
 void mil_put_mending_remarks(mil_buffer *out, const mil_mending *mending, bool is_written);
+// The fixes counted by rule, and what each unsafe one assumes.
+void mil_put_stage_remarks(mil_buffer *out, const mil_mending *mending, size_t stage,
+                           bool is_written);
+// After rewrites: what was left out, what the caller must change, and the before and after.
+void mil_put_model_remarks(mil_buffer *out, const mil_mending *mending);
 
 // The file of a text; or else the path, with the stage.
 const char *mil_text_name(mil_arena *arena, const mil_program *program);
