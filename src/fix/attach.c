@@ -7,6 +7,7 @@
 #include "model/blob_data.h"
 #include "model/weight_additions.h"
 #include "ops/query.h"
+#include "parser/rules.h"
 
 // The graph of the function whose findings are at hand. Each rewrite is undone once it is printed,
 // so that every fix stands alone.
@@ -67,9 +68,12 @@ static void give_edits(mil_diagnostic *finding, mil_edits edits, mil_rewrite_off
         mil_assume(finding, "%s", offer.assumption);
 }
 
-// A new output would have to be added to every body.
-static bool can_be_edited(const mil_target_finding *at) {
+// A rewrite prints names, and one that is defined twice may then mean the other value. A new output
+// would have to be added to every body.
+static bool can_be_edited(const mil_program *program, const mil_target_finding *at) {
     const mil_function *function = at->function;
+    if (mil_diagnostics_count(&program->diagnostics, MIL_ERROR, mil_rule_mil_redefined_name.id))
+        return false;
     return function && !function->broken && function->bodies[0].opset != MIL_OPSET_INVALID &&
            (at->op || function->body_count == 1);
 }
@@ -125,7 +129,7 @@ static void offer_rewrite(const mil_checker *checker, open_function *open,
                           const mil_target_finding *at) {
     const mil_rewrite *rewrite =
         mil_rewrite_for(at->finding->rule, mil_op_kind_of(at->op), &checker->target);
-    if (!rewrite || !can_be_edited(at))
+    if (!rewrite || !can_be_edited(checker->program, at))
         return;
     mil_arena *arena = mil_arena_child(checker->scratch);
     if (wants_edits(checker))

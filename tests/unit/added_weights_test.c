@@ -84,7 +84,7 @@ static fixture *start(mil_arena *arena, mil_dtype dtype) {
     for (size_t i = 0; i < COUNT; i++)
         mil_pack(dtype, bytes, i, element(i));
     mil_weight_writer writer;
-    uint64_t offset;
+    uint64_t offset = 0;
     assert_false(mil_weight_writer_open(&writer, it->file) ||
                  mil_weight_writer_add(&writer, MIL_UINT8, 5, "spare", &offset) ||
                  mil_weight_writer_add(&writer, dtype, COUNT, bytes, &offset) ||
