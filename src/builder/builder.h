@@ -98,9 +98,6 @@ mil_var *mil_builder_var(mil_builder *b, mil_var pattern);
 mil_var *mil_builder_variable(mil_builder *b, const mil_variable *variable);
 // A constant's elements under a type with as many. Only a literal of numbers can change its dtype.
 mil_var *mil_builder_retype(mil_builder *b, const mil_var *constant, const mil_type *type);
-// The same for the dimensions alone, from outside mil_builder_run. A quantized weight can only
-// gain axes of size 1 at its end.
-mil_var *mil_build_constant_as(mil_builder *b, const mil_var *constant, mil_dims dims);
 
 // A quantized weight with axes of size 1 after its own.
 mil_var *mil_builder_extend_quantized(mil_builder *b, const mil_var *weight, uint32_t rank);

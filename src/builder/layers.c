@@ -102,6 +102,24 @@ static mil_var *reduce(mil_builder *b, const char *op, mil_var *x, int axis) {
                      {"keep_dims", mil_build_bool(b, true)});
 }
 
+typedef struct {
+    const mil_var *constant;
+    mil_dims dims;
+} redeclaration;
+
+static void *redeclare(mil_builder *b, const void *request) {
+    const redeclaration *wanted = request;
+    const mil_var *constant = wanted->constant;
+    const mil_type *type = mil_builder_type(b, constant->type->dtype, wanted->dims, false);
+    if (constant->parts.codes)
+        return mil_builder_extend_quantized(b, constant, type->rank);
+    if (constant->kind == MIL_VAR_CONSTANT)
+        return mil_builder_retype(b, constant, type);
+    return mil_builder_var(
+        b, (mil_var){.kind = constant->kind, .type = type, .elements = constant->elements});
+}
+
+// A quantized weight can only gain axes of size 1 at its end.
 static bool can_redeclare(const mil_var *x, mil_dims dims) {
     if (!x || !mil_var_is_constant(x) ||
         mil_dims_product(dims.sizes, (uint32_t)dims.rank) != mil_type_elements(x->type))
@@ -114,7 +132,7 @@ static bool can_redeclare(const mil_var *x, mil_dims dims) {
 // A constant is just declared anew: the ANE compiler would reshape it on every call.
 static mil_var *reshape_to(mil_builder *b, mil_var *x, mil_dims dims) {
     if (can_redeclare(x, dims))
-        return mil_build_constant_as(b, x, dims);
+        return mil_builder_run(b, redeclare, &(redeclaration){x, dims});
     return MIL_BUILD(b, "reshape", {"x", x}, {"shape", mil_build_ints(b, dims)});
 }
 

@@ -33,25 +33,7 @@ typedef struct {
     const char *dtype;
     mil_dims dims;
     const double *elements;
-    const mil_var *constant;
 } literal_request;
-
-static void *reshape_constant(mil_builder *b, const void *request) {
-    const literal_request *wanted = request;
-    const mil_var *constant = wanted->constant;
-    const mil_type *type = mil_builder_type(b, constant->type->dtype, wanted->dims, false);
-    if (constant->parts.codes)
-        return mil_builder_extend_quantized(b, constant, type->rank);
-    if (constant->kind == MIL_VAR_CONSTANT)
-        return mil_builder_retype(b, constant, type);
-    return mil_builder_var(
-        b, (mil_var){.kind = constant->kind, .type = type, .elements = constant->elements});
-}
-
-mil_var *mil_build_constant_as(mil_builder *b, const mil_var *constant, mil_dims dims) {
-    return mil_builder_run(b, reshape_constant,
-                           &(literal_request){.dims = dims, .constant = constant});
-}
 
 // An empty tensor is written with a pair of brackets for each element of its leading axes.
 static void check_size(mil_builder *b, const mil_type *type) {
