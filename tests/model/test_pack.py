@@ -246,8 +246,9 @@ def test_a_name_that_the_newer_text_reserves_is_refused(milgate, tmp_path, outpu
     assert "`state` is a reserved word" in done.stderr
 
 
-def test_no_weights_packs_without_them(milgate, tmp_path, output):
-    pack(milgate, source(tmp_path, adding()), output, "--no-weights")
+@pytest.mark.parametrize("path", ["weights/weight.bin", "weight.bin"])
+def test_no_weights_packs_without_them(milgate, tmp_path, output, path):
+    pack(milgate, source(tmp_path, adding(path)), output, "--no-weights")
     assert blob() in milgate("show", output).stdout
     done = milgate("pack", output, "--output", tmp_path / "copy.mlpackage")
     assert done.returncode == 0

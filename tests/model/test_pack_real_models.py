@@ -57,6 +57,14 @@ def test_a_packed_bundle_shows_as_its_text(milgate, shared_data, tmp_path):
         assert files_of(output / WEIGHTS) == files_of(bundle / "weights")
 
 
+def test_apples_texts_pack_and_show_the_same(optimised, shared_data, tmp_path):
+    texts = sorted(shared_data.glob("apple/**/*.mil"))
+    assert texts
+    for text in texts:
+        output = pack(optimised, text, tmp_path / "m.mlpackage", "--no-weights")
+        assert optimised("show", output).stdout == optimised("show", text).stdout, text
+
+
 def test_coremltools_rebuilds_packed_bundles(optimised, shared_data, tmp_path):
     bundles = sorted(path.parents[1] for path in shared_data.rglob("*.mlmodelc/weights/*.bin"))
     assert bundles

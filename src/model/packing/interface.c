@@ -1,5 +1,7 @@
 #include "model/packing/interface.h"
 
+#include <math.h>
+
 #include "model/packing/ports.h"
 #include "model/protobuf/decoder.h"
 
@@ -24,7 +26,8 @@ static bool is_unchanged(const describer *d, const mil_port_feature *port) {
     const mil_port_feature *was = mil_meaning_of(&d->before.by_name, now->name);
     return was && mil_type_equal(was->type, port->type) && mil_same_shapes(&was->feature, now) &&
            was->feature.is_optional == now->is_optional &&
-           !memcmp(&was->feature.default_float, &now->default_float, sizeof now->default_float);
+           (was->feature.default_float == now->default_float ||
+            (isnan(was->feature.default_float) && isnan(now->default_float)));
 }
 
 // The lists of enumerated shapes are paired by position, so they are kept or renewed together.

@@ -27,11 +27,15 @@ static program_forms raise_program(stage *s, const mil_program *program) {
                            mil_index_functions(s->wire->arena, program)};
 }
 
+static mil_function_forms function_at(const program_forms *program, size_t index) {
+    return (mil_function_forms){&program->parsed->functions.items[index],
+                                &program->raised.functions.items[index]};
+}
+
 static mil_function_forms function_named(const program_forms *program, mil_text name) {
     const mil_function *parsed = mil_meaning_of(&program->functions, name);
-    return (mil_function_forms){
-        parsed, parsed ? &program->raised.functions.items[parsed - program->parsed->functions.items]
-                       : NULL};
+    return parsed ? function_at(program, (size_t)(parsed - program->parsed->functions.items))
+                  : (mil_function_forms){0};
 }
 
 static mil_function_forms main_of(const program_forms *program) {
@@ -60,9 +64,9 @@ static void require_specification(stage *s, int32_t specification) {
         s->made->specification = specification;
 }
 
-static mil_interface describe(stage *s, mil_text name, const mil_interface *known) {
-    mil_function_forms now = function_named(&s->now, name),
-                       before = function_named(&s->before, name);
+static mil_interface describe(stage *s, mil_function_forms now, const mil_interface *known) {
+    mil_text name = mil_symbol_text(now.parsed->name);
+    mil_function_forms before = function_named(&s->before, name);
     mil_interface made = mil_describe_function(s->wire, now, before, known);
     require_specification(s, mil_specification_for(&made));
     int release = mil_opset_release(now.parsed->bodies[0].opset_tag);
@@ -86,14 +90,15 @@ static void list_functions(stage *s, const mil_description *known) {
     for (size_t i = 0; i < known->functions.count; i++) {
         const mil_interface *listed = &known->functions.items[i];
         mil_intern(&made->function_names, listed->name);
-        if (function_named(&s->now, listed->name).parsed)
-            MIL_PUSH(arena, made->functions, describe(s, listed->name, listed));
+        mil_function_forms function = function_named(&s->now, listed->name);
+        if (function.parsed)
+            MIL_PUSH(arena, made->functions, describe(s, function, listed));
     }
     for (size_t i = 0; i < s->now.parsed->functions.count; i++) {
         mil_text name = mil_symbol_text(s->now.parsed->functions.items[i].name);
         if (!mil_symbol_find(&made->function_names, name) &&
             !function_named(&s->before, name).parsed)
-            MIL_PUSH(arena, made->functions, describe(s, name, NULL));
+            MIL_PUSH(arena, made->functions, describe(s, function_at(&s->now, i), NULL));
     }
     made->default_function = known->default_function;
     if (!function_named(&s->now, made->default_function).parsed && made->functions.count)
@@ -112,10 +117,11 @@ static void revise_package(stage *s, const mil_program *original, const mil_prog
     const mil_block *classifying = block_with_classify(s);
     restore_classify(s, &s->before, classifying);
     restore_classify(s, &s->now, classifying);
+    mil_function_forms main_function = main_of(&s->now);
     if (mil_lists_functions(known))
         list_functions(s, known);
-    else if (main_of(&s->now).parsed)
-        s->made->whole = describe(s, mil_text_of("main"), &known->whole);
+    else if (main_function.parsed)
+        s->made->whole = describe(s, main_function, &known->whole);
 }
 
 static void pack_text(stage *s, const mil_program *original, const mil_program *revised) {
@@ -138,7 +144,7 @@ static void pack_text(stage *s, const mil_program *original, const mil_program *
     if (revised->minor_version >= MIL_VERSION_STATES)
         require_specification(s, mil_specification_of(MIL_IOS18));
     if (main_function && revised->functions.count == 1 && !mil_lists_functions(known)) {
-        s->made->whole = describe(s, mil_text_of("main"), &known->whole);
+        s->made->whole = describe(s, function_at(&s->now, 0), &known->whole);
     } else {
         require_specification(s, mil_specification_of(MIL_IOS18));
         list_functions(s, known);

@@ -1,8 +1,8 @@
 #include "model/packing/weights.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "file/path.h"
 #include "model/blob_data.h"
 #include "model/protobuf/encoder/blobs.h"
 #include "model/protobuf/value.h"
@@ -45,6 +45,7 @@ typedef struct {
     mil_symbols sources, targets; // by path and by name
     MIL_VECTOR(target *) target_list;
     mil_symbols used; // each blob on disk, as its path and offset
+    bool has_moves;
     mil_packed_weights packed;
 } planner;
 
@@ -88,6 +89,12 @@ static const source *source_of(planner *p, mil_text written) {
     source *made = entry->meaning = MIL_NEW(p->arena, source, 1);
     *made = (source){path, mil_weights_in_memory(program, path)};
     const char *name = made->is_in_memory ? NULL : own_name(p, spelling);
+    // A missing file cannot be gathered. It gets a place where it can be put later.
+    if (!name && !made->is_in_memory && !mil_is_file(path)) {
+        name = mil_arena_printf(p->arena, MIL_WEIGHTS_FOLDER "/%.*s",
+                                MIL_TEXT_ARGS(mil_path_name(path)));
+        p->has_moves = true;
+    }
     if (name && !target_named(p, name)->own)
         (made->target = target_named(p, name))->own = made;
     else
@@ -135,10 +142,9 @@ static void note_former_use(void *context, mil_blob_reference *found) {
 static void relocate(void *context, mil_blob_reference *found) {
     planner *p = context;
     const target *to = source_of(p, found->path)->target;
-    if (!to->gathered)
-        return;
     mil_blob blob = blob_of(p, found);
-    found->offset = mil_gathered_offset(to->gathered, p->stage->revised, &blob);
+    if (to->gathered)
+        found->offset = mil_gathered_offset(to->gathered, p->stage->revised, &blob);
     found->path = mil_text_of(mil_arena_printf(p->arena, MODEL_PATH "%s", to->name));
 }
 
@@ -188,7 +194,7 @@ static void settle(planner *p, target *file) {
     if (!file->references.count) {
         if (!file->own)
             return;
-    } else if (has_only_own_blobs(file) && access(file->own->path, F_OK)) {
+    } else if (has_only_own_blobs(file) && !mil_is_file(file->own->path)) {
         made.source = file->own->path;
     } else if (!file->has_changed) {
         made.source = file->own->path;
@@ -224,13 +230,12 @@ mil_packed_weights mil_pack_weights(mil_wire *wire, const mil_packed_stage *stag
         if (p.stage->original->description)
             mil_visit_blobs(NULL, wire, p.stage->original->description->program, note_former_use,
                             &p);
-    bool has_moves = false;
     p.stage = stages;
     for (size_t i = 0; i < p.target_list.count && !wire->fault; i++) {
         settle(&p, p.target_list.items[i]);
-        has_moves |= p.target_list.items[i]->gathered != NULL;
+        p.has_moves |= p.target_list.items[i]->gathered != NULL;
     }
-    for (; has_moves && p.stage < stages + count; p.stage++)
+    for (; p.has_moves && p.stage < stages + count; p.stage++)
         relocate_stage(&p);
     return p.packed;
 }
