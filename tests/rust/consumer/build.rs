@@ -1,0 +1,3 @@
+fn main() {
+    milgate::build::check("kernels");
+}
