@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from fix.harness import (
+    EVERY_FP16,
     SEEDS,
     fixable,
     hold_to_exact,
@@ -232,6 +233,14 @@ def test_positions_are_counted_where_their_lookup_runs(milgate, call):
     np.testing.assert_array_equal(results_of(call, after, [case])[0], case.exact)
     on_cpu = program_of(position_ids("int16"))
     assert mend(milgate, on_cpu, "--unsafe-fixes", *CORE_ML) == on_cpu
+
+
+def test_a_detour_through_int32_stays_in_fp16(optimised, evaluate):
+    case = Chain(x=EVERY_FP16)
+    whole = case.cast("x@", "int32")
+    with np.errstate(over="ignore"):
+        case.cast(case.add("sub", case.values[whole] - 17, x=whole, y=17), "fp16")
+    assert hold_to_exact(optimised, evaluate, [case], *CORE_ML) == [True]
 
 
 def test_a_length_is_not_assumed_to_be_small(milgate):

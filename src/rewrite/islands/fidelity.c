@@ -185,12 +185,17 @@ static mil_narrowed truth_if(bool is_kept) {
     return (mil_narrowed){is_kept ? MIL_EXACT : MIL_UNFIT, 0, 1, .is_whole = true};
 }
 
-// An integer that its type cannot hold wraps around, and one that it can is cut from its fraction.
+// An integer that its type cannot hold wraps around.
 static mil_narrowed held_in(const mil_type *type, mil_narrowed x) {
     mil_narrowed range = mil_narrow_type(type);
     if (range.is_whole && (!x.is_whole || x.low < range.low || x.high > range.high))
         x.fidelity = MIL_UNFIT;
     return x;
+}
+
+bool mil_cuts_fraction(const mil_op *cast) {
+    return mil_op_type(cast, MIL_ARG_x)->dtype == MIL_FP16 &&
+           cast->results->type->dtype == MIL_INT32;
 }
 
 static mil_narrowed range_of(mil_op_kind kind, mil_narrowed x, mil_narrowed y) {
@@ -256,6 +261,7 @@ mil_narrowed mil_narrow_result(const mil_narrowing *narrowing, mil_narrowed firs
     switch (role_of(kind)) {
     case MOVES: return held_in(result, moved(narrowing, mil_narrow_either(first, second)));
     case CASTS:
+        first.is_whole |= mil_cuts_fraction(narrowing->op);
         return result->dtype == MIL_BOOL ? truth_if(keeps_order(first, narrow_number(0)))
                                          : held_in(result, first);
     case COMPARES: return truth_if(keeps_order(first, second) || keeps_order(second, first));

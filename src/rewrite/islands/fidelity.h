@@ -33,6 +33,9 @@ bool mil_read_narrowing(mil_rewriter *r, mil_narrowing *narrowing);
 // Whether such an op computes on this argument, which then changes type with it.
 bool mil_is_data_argument(const mil_argument *argument);
 
+// Whether a `cast` makes an int32 of an fp16, whose whole part is an fp16 too.
+bool mil_cuts_fraction(const mil_op *cast);
+
 // Of a value that is cast.
 mil_narrowed mil_narrow_type(const mil_type *type);
 mil_narrowed mil_narrow_constant(mil_rewriter *r, const mil_operand *constant);

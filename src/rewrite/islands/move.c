@@ -117,8 +117,16 @@ static mil_operand narrow_argument(mover *m, const mil_op *op, mil_parameter_nam
     return narrow(m, mil_op_operand(op, name));
 }
 
+static mil_operand whole_part(mil_rewriter *r, mil_operand x) {
+    mil_operand is_negative = mil_make_with_number(r, MIL_OP_less, x, 0);
+    mil_operand above = mil_make_unary(r, MIL_OP_ceil, x);
+    return mil_make_select(r, is_negative, above, mil_make_unary(r, MIL_OP_floor, x));
+}
+
 static mil_operand remake_cast(mover *m, const mil_member *member) {
     mil_operand x = narrow_argument(m, member->op, MIL_ARG_x);
+    if (mil_cuts_fraction(member->op))
+        return whole_part(m->r, x);
     mil_dtype dtype = member->is_exit ? member->op->results->type->dtype : MIL_FP16;
     return mil_value_type(x)->dtype == dtype ? x : mil_make_cast(m->r, x, dtype);
 }
