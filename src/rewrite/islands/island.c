@@ -127,8 +127,10 @@ static void group_members(finder *f) {
         note_uses(f, *island, op->results);
         for (mil_reads reads = {op}; mil_next_read(&reads);)
             note_source(f, *island, reads.variable, is_noted);
-        if (member->access)
-            note_source(f, *island, member->access->position->variable, is_noted);
+        if (!member->access)
+            continue;
+        note_source(f, *island, member->access->position->variable, is_noted);
+        *(member->access->updates ? &(*island)->has_write : &(*island)->has_read) = true;
     }
 }
 

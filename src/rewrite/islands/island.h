@@ -33,6 +33,7 @@ struct mil_island {
     MIL_VECTOR(mil_member *) members;         // in the order of the text
     MIL_VECTOR(const mil_variable *) sources; // what they read that no member or constant gives
     bool has_foreign_use;                     // a value is read as it is by an op of no island
+    bool has_read, has_write;                 // among its accesses
 
     mil_planning planning;
     int64_t bound;       // that the plan assumes of the inputs; or 0

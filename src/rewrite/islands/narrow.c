@@ -71,18 +71,11 @@ static const char *assumption_of(mil_rewriter *r, const mil_islands *islands, is
     return list.count ? mil_buffer_string(&list.text) : NULL;
 }
 
-static bool has_access(const mil_island *island) {
-    for (size_t i = 0; i < island->members.count; i++)
-        if (island->members.items[i]->access)
-            return true;
-    return false;
-}
-
 static void move_islands(mil_rewriter *r, const mil_islands *islands, island_list chosen) {
     const char *summary = "computes it in fp16";
     if (mil_member_of(islands, r->site.op) && mil_member_of(islands, r->site.op)->access)
         summary = "selects with a one-hot mask of the position";
-    else if (chosen.count == 1 && has_access(chosen.items[0]))
+    else if (chosen.count == 1 && chosen.items[0]->has_read)
         summary = "computes it in fp16, and selects with a one-hot mask of the position";
     for (size_t i = 0; i < chosen.count; i++)
         chosen.items[i]->owner = r->site.op;
@@ -103,13 +96,19 @@ static bool casts_root(const mil_rewriter *r, const mil_islands *islands, const 
            !mil_changes_port(&r->site.target, x);
 }
 
+// The update of a cache is what its owner looks for, not the arithmetic on its position.
+static bool speaks_for_island(const mil_member *member) {
+    return !member->island->has_write || (member->access && member->access->updates);
+}
+
 void mil_rewrite_island(mil_rewriter *r) {
     if (!mil_has_graph(r))
         return;
     mil_islands *islands = mil_islands_of(r);
     mil_member *member = mil_member_of(islands, r->site.op);
-    if (member && is_free(r, member->island) && mil_plan_island(r, islands, member->island) &&
-        !member->stays && !casts_root(r, islands, member->op))
+    if (member && speaks_for_island(member) && is_free(r, member->island) &&
+        mil_plan_island(r, islands, member->island) && !member->stays &&
+        !casts_root(r, islands, member->op))
         move_islands(r, islands, (island_list){&member->island, 1});
 }
 
