@@ -7,6 +7,7 @@
 #include "ast/printer.h"
 #include "fix/comments.h"
 #include "graph/edit.h"
+#include "graph/insert.h"
 #include "lexer/lexer.h"
 #include "ops/query.h"
 
@@ -122,21 +123,29 @@ static bool has_same_form(const mil_op *op, const mil_op *heir) {
     return true;
 }
 
+static bool has_parameters_in_brackets(const mil_op *op) {
+    for (uint32_t i = 0; i < op->attributes.count; i++)
+        if (mil_is_parameter_of(op, &op->attributes.items[i]))
+            return true;
+    return false;
+}
+
 static void hand_over(editor *e, const mil_op *op, const mil_op *heir) {
     const mil_value *old = mil_op_attribute(op, MIL_ARG_val);
     const mil_value *new = mil_op_attribute(heir, MIL_ARG_val);
+    bool keeps_brackets = !has_parameters_in_brackets(op) && !has_parameters_in_brackets(heir);
     if (can_edit_elements(old, new)) {
         edit_elements(e, old, new);
-    } else if (!new && has_same_form(op, heir)) {
+    } else if (keeps_brackets && has_same_form(op, heir)) {
         for (uint32_t i = 0; i < op->argument_count; i++)
             if (!is_same_operand(op->arguments[i].operands, heir->arguments[i].operands))
                 edit_elements(e, op->arguments[i].operands->value,
                               heir->arguments[i].operands->value);
-    } else if (!old && !new) {
+    } else if (keeps_brackets) {
         mil_buffer call = {.arena = e->arena};
         mil_print_call(&call, heir, e->program->minor_version);
         add_edit(e, (mil_span){op->name_start, op->arguments_end + 1}, mil_buffer_string(&call));
-    } else { // the attributes differ too
+    } else {
         mil_buffer statement = {.arena = e->arena};
         mil_print_statement(&statement, heir, e->program->minor_version);
         add_edit(e, op->span, mil_buffer_string(&statement));
@@ -144,7 +153,7 @@ static void hand_over(editor *e, const mil_op *op, const mil_op *heir) {
 }
 
 static void edit_statement(editor *e, const statement_change *change) {
-    if (!change->span.end) {
+    if (change->inserted && !change->span.end) {
         place_at_end(e, change->inserted);
         return;
     }

@@ -207,7 +207,7 @@ static bool can_inherit(const mil_graph *graph, const mil_op *op, const mil_vari
            !mil_graph_uses(graph, variable);
 }
 
-static bool is_parameter_of(const mil_op *op, const mil_attribute *attribute) {
+bool mil_is_parameter_of(const mil_op *op, const mil_attribute *attribute) {
     const mil_definition *definition = mil_definition_in(mil_op_kind_of(op), op->opset);
     return definition && mil_parameter_in(definition, attribute->name->parameter);
 }
@@ -217,10 +217,10 @@ static mil_attributes inherited_attributes(mil_graph *graph, const mil_op *heir,
         MIL_NEW(graph->workspace, mil_attribute, heir->attributes.count + op->attributes.count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < heir->attributes.count; i++)
-        if (is_parameter_of(heir, &heir->attributes.items[i]))
+        if (mil_is_parameter_of(heir, &heir->attributes.items[i]))
             items[count++] = heir->attributes.items[i];
     for (uint32_t i = 0; i < op->attributes.count; i++)
-        if (!is_parameter_of(op, &op->attributes.items[i]))
+        if (!mil_is_parameter_of(op, &op->attributes.items[i]))
             items[count++] = op->attributes.items[i];
     return (mil_attributes){items, count};
 }

@@ -38,6 +38,9 @@ mil_operand mil_insert(const mil_inserter *at, mil_op_kind kind, const mil_named
     mil_insert(at, MIL_OP_##op, (const mil_named_operand[]){__VA_ARGS__},                          \
                sizeof((const mil_named_operand[]){__VA_ARGS__}) / sizeof(mil_named_operand))
 
+// Whether the attribute is a parameter that is written in `[ ]`, which no heir takes over.
+bool mil_is_parameter_of(const mil_op *op, const mil_attribute *attribute);
+
 // Erases an op of one result, whose uses read `value` instead. The op that was last inserted before
 // it, or else an `identity`, becomes its heir: it takes the result's name and the attributes.
 void mil_replace_op(mil_graph *graph, const mil_op *op, mil_operand value);

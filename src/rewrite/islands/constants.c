@@ -74,7 +74,14 @@ static double *repeated(folder *f, const mil_op *op, mil_parameter_name name) {
     return mapped(f, operand, &map);
 }
 
-static double *fold_transpose(folder *f, const mil_op *op, const mil_type *x) {
+static double *fold_reshape(folder *f, const mil_op *op) {
+    const mil_type *x = mil_op_type(op, MIL_ARG_x);
+    source_map map = repeating(x, x);
+    return mapped(f, mil_op_operand(op, MIL_ARG_x), &map);
+}
+
+static double *fold_transpose(folder *f, const mil_op *op) {
+    const mil_type *x = mil_op_type(op, MIL_ARG_x);
     mil_ints perm;
     uint64_t set;
     if (!mil_axes_of(f->r->call, MIL_ARG_perm, x->rank, &perm, &set))
@@ -85,7 +92,8 @@ static double *fold_transpose(folder *f, const mil_op *op, const mil_type *x) {
     return mapped(f, mil_op_operand(op, MIL_ARG_x), &map);
 }
 
-static double *fold_slice(folder *f, const mil_op *op, const mil_type *x) {
+static double *fold_slice(folder *f, const mil_op *op) {
+    const mil_type *x = mil_op_type(op, MIL_ARG_x);
     mil_slice slice;
     if (!mil_slice_of(f->r->call, &slice))
         return NULL;
@@ -147,8 +155,8 @@ static double *inferred(folder *f, const mil_op *op) {
 
 static double *fold(folder *f, const mil_op *op, int64_t count) {
     double *known = inferred(f, op);
-    const mil_type *x = mil_type_of(f->r->call, MIL_ARG_x);
-    if (known || (x && !elements_of(f, mil_op_operand(op, MIL_ARG_x))))
+    const mil_operand *x = mil_op_operand(op, MIL_ARG_x);
+    if (known || (x && !elements_of(f, x)))
         return known;
     switch (mil_op_kind_of(op)) {
     case MIL_OP_cast: return fold_cast(f, op, count);
@@ -156,18 +164,15 @@ static double *fold(folder *f, const mil_op *op, int64_t count) {
     case MIL_OP_flatten2d:
     case MIL_OP_identity:
     case MIL_OP_reshape:
-    case MIL_OP_squeeze: {
-        source_map map = repeating(x, x);
-        return mapped(f, mil_op_operand(op, MIL_ARG_x), &map);
-    }
+    case MIL_OP_squeeze: return fold_reshape(f, op);
     case MIL_OP_fill:
     case MIL_OP_fill_like: return repeated(f, op, MIL_ARG_value);
     case MIL_OP_range_1d: return fold_range(f, op, count);
     case MIL_OP_select: return fold_select(f, op, count);
     case MIL_OP_slice_by_index:
-    case MIL_OP_slice_by_size: return fold_slice(f, op, x);
+    case MIL_OP_slice_by_size: return fold_slice(f, op);
     case MIL_OP_tile: return repeated(f, op, MIL_ARG_x);
-    case MIL_OP_transpose: return fold_transpose(f, op, x);
+    case MIL_OP_transpose: return fold_transpose(f, op);
     default: return fold_binary(f, op, count);
     }
 }
