@@ -264,6 +264,12 @@ def turned(k, x):
     return k.mul(x, inverse_root(k, mean, 1e-5))
 
 
+def wide_norm(k, x):
+    x = k.cast(x, dtype="fp32")
+    epsilon = np.float32(k.rng.choice([1e-5, 1e-6, 1e-11]))
+    return k.cast(k.mul(x, inverse_root(k, k.mean(k.pow(x, np.float32(2))), epsilon)), dtype="fp16")
+
+
 # These are replaced whole, and so are right for every finite input.
 WHOLE_NORMS = {
     **{name: norm(start, ENDINGS["add"]) for name, start in MEAN_SQUARES.items()},
@@ -406,7 +412,7 @@ def stream(norm, peak):
 
 
 def gated(k, x):
-    return rms_norm(k, linear(k, k.mul(linear(k, x, 2000), linear(k, x, 2000)), 1e5))
+    return rms_norm(k, linear(k, k.mul(linear(k, x, 1000), linear(k, x, 1000)), 1e5))
 
 
 def scores(k, x):
@@ -425,7 +431,7 @@ def transposed_convolution(k, x):
 
 def difference(k, x):
     large = k.sub(k.mul(x, 16000.0), k.mul(x, -15000.0))
-    return k.mul(k.clip(k.transpose(large, perm=[1, 0, 2, 3]), alpha=-6e4, beta=5e4), 0.5)
+    return k.mul(k.maximum(k.transpose(large, perm=[1, 0, 2, 3]), -6e4), 0.25)
 
 
 def fused_norm(k, x):
@@ -436,6 +442,9 @@ def fused_norm(k, x):
 LARGE_RESULTS = {
     "linear, returned": lambda k, x: linear(k, x, 5e4),
     "linear, in a stream": stream(rms_norm, 1e5),
+    "linear, in a stream of a million": lambda k, x: stream(rms_norm, 1e5)(
+        k, k.mul(linear(k, x, 1e5), 12.0)
+    ),
     "linear, before layer_norm": stream(fused_norm, 1e5),
     "linear, before a written layer norm": stream(written_layer_norm, 6e4),
     "add": lambda k, x: rms_norm(k, k.add(k.mul(x, 16000.0), linear(k, x, 3e4))),

@@ -1,6 +1,7 @@
-"""The rewrites that make a computation survive fp16, held to float64 on the CPU and on each chip."""
+"""The rewrites that make a computation survive fp16, held to float64 on the CPU and on chips."""
 
 import re
+import struct
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from fix.harness import (
     values,
 )
 from fix.numbers_cases import (
+    CONVERTED,
+    ENDINGS,
     EPSILONS,
     HALF,
     LARGE_RESULTS,
@@ -25,8 +28,12 @@ from fix.numbers_cases import (
     SLICES,
     WHOLE_NORMS,
     Kernel,
+    guarded,
+    linear,
     rms_norm,
+    wide_norm,
 )
+from fix.rewrite_cases import MAKERS
 
 SHAPE = (2, 8, 1, 8)
 CHIPS = ("m1", "m4")
@@ -124,6 +131,27 @@ def test_a_norm_with_other_parts_no_longer_overflows(optimised, run, name, seed)
         assert distance(run(k, mend(optimised, k.text()), chip), exact_of(k)) < ROUNDING
 
 
+@seeded
+def test_a_norm_in_fp32_is_as_exact_in_fp16(optimised, run, seed):
+    k = kernel_of(wide_norm, seed, *rows_of_every_kind(seed) * 3)
+    after = mend(optimised, k.text())
+    assert "fp32" not in after
+    assert is_as_near(run(k, after), run(k, k.text()), exact_of(k)).all()
+
+
+@pytest.mark.parametrize("name", ["add", "pow"])
+def test_a_norm_that_cannot_overflow_loses_its_small_epsilon(optimised, run, name):
+    def make(k, x):
+        x = k.clip(x, alpha=-9.0, beta=9.0)
+        return ENDINGS[name](k, x, k.mean(k.square(x)), 1e-6)
+
+    k = kernel_of(make, 0, *rows_of_every_kind(0))
+    after = mend(optimised, k.text(), "--route=coreml")
+    assert_mends(optimised, k.text(), after, "numeric/rsqrt-epsilon", "--route=coreml")
+    assert "numeric/rsqrt-epsilon" in rules(optimised, k.text(), "--route=coreml")
+    np.testing.assert_allclose(run(k, after), exact_of(k), ROUNDING, 2 * SUBNORMAL_STEP)
+
+
 def test_a_long_row_keeps_its_small_elements(optimised, run):
     x = values(np.random.default_rng(0), (3, 16384), -1e-4, 1e-4)
     x[:, 0] = 1, 250, 60000
@@ -182,6 +210,13 @@ def test_an_epsilon_keeps_zeros_finite(optimised, run, name, seed):
         np.testing.assert_allclose(result[1], k.outputs[0].exact[1], ROUNDING, 1e-3)
 
 
+def test_through_core_ml_an_inverse_root_gets_a_normal_epsilon(milgate):
+    k = kernel_of(lambda k, x: k.rsqrt(guarded(k, x), epsilon=CONVERTED), 0, np.ones(SHAPE, HALF))
+    assert "numeric/rsqrt-epsilon" in rules(milgate, k.text(), "--route=coreml")
+    after = mend(milgate, k.text(), "--unsafe-fixes", "--route=coreml")
+    assert after == k.text().replace("fp16(1e-12)", "fp16(6.103515625e-05)")
+
+
 def attending(make, seed, is_fused=False):
     """The second sample is all masked, and its scores are low."""
     k = Kernel(np.random.default_rng(seed))
@@ -218,6 +253,78 @@ def test_a_mask_stays_finite(optimised, run, name, is_fused, seed):
         assert_masks(k, run(k, after, chip))
 
 
+@pytest.mark.parametrize("name", ["constant", "constant cast", "select of a tensor"])
+def test_a_mask_in_a_weight_file(optimised, run, tmp_path, name):
+    k = attending(MASKS[name], 0)
+    match = re.search(r"val = tensor<(\w+), [^>]*>\((.*)\)\]", k.text())
+    dtype, code = {"fp16": ("f2", 1), "fp32": ("f4", 2)}[match[1]]
+    data = np.array(re.findall(r"[^][, ]+", match[2]), float).astype(dtype).tobytes()
+    header = struct.pack("<II56xIIQQ40x", 1, 2, 0xDEADBEEF, code, len(data), 128)
+    (tmp_path / "w.bin").write_bytes(header + data)
+    blob = 'BLOBFILE(path = string("@model_path/w.bin"), offset = uint64(64))'
+    path = tmp_path / "k.mil"
+    path.write_text(k.text().replace(match[2], blob))
+    assert "infinite-mask" in optimised("check", path).stdout
+    assert "infinite-mask" not in optimised("check", "--no-weights", path).stdout
+    optimised("check", "--fix", "--unsafe-fixes", "--ignore=ane/", path)
+    assert "infinite-mask" not in optimised("check", path).stdout
+    assert_masks(k, run(k, path.read_text()))
+
+
+@pytest.fixture
+def measure(optimised, inputs_of, tmp_path):
+    """Checks a text on a kernel's inputs. Gives the findings about numbers, and the text after."""
+
+    def measure(k, text, *flags):
+        path = tmp_path / "measured.mil"
+        path.write_text(text)
+        (file,) = optimised.check(*inputs_of(k), *flags, path)
+        return [d for d in file["diagnostics"] if "numeric/" in d["rule"]], path.read_text()
+
+    return measure
+
+
+@seeded
+@pytest.mark.parametrize("name", LARGE_RESULTS)
+def test_a_large_result_is_scaled(optimised, run, measure, name, seed):
+    k = kernel_of(LARGE_RESULTS[name], seed, values(np.random.default_rng(seed), SHAPE))
+    before, exact = mend(optimised, k.text()), exact_of(k)
+    (finding,), _ = measure(k, before)
+    assert finding["message"].startswith(f"this `{name.split(',')[0]}` reaches")
+    assert not finding["fix"]["safe"]
+    left, after = measure(k, k.text(), "--fix", "--unsafe-fixes")
+    assert not left
+    assert_mends(optimised, before, after, finding["rule"])
+    for chip in CHIPS:
+        assert distance(run(k, before, chip), exact) > 0.02
+        assert distance(run(k, after, chip), exact) < ROUNDING
+
+
+@pytest.mark.parametrize("last", [lambda k, x: x, lambda k, x: k.tanh(x)], ids=["output", "tanh"])
+def test_no_scaling_is_offered_that_nothing_undoes(measure, last):
+    x = values(np.random.default_rng(0), SHAPE)
+    k = kernel_of(lambda k, x: last(k, linear(k, x, 1e5)), 0, x)
+    (finding,), _ = measure(k, k.text())
+    assert finding["rule"] == "numeric/measured-overflow"
+    assert "fix" not in finding
+
+
+def test_a_result_within_its_limit_is_left_alone(measure):
+    k = kernel_of(lambda k, x: linear(k, x, 3e4), 0, values(np.random.default_rng(0), SHAPE))
+    assert measure(k, k.text(), "--fix", "--unsafe-fixes") == ([], k.text())
+
+
+@pytest.mark.parametrize("name", SLICES)
+def test_a_slice_of_large_numbers_is_exact(run, measure, name):
+    k = kernel_of(SLICES[name], 0, values(np.random.default_rng(0), SHAPE, -6e4, 6e4))
+    before = k.text()
+    assert measure(k, before, "--fix", "--target=m4") == ([], before)
+    left, after = measure(k, before, "--fix", "--target=m1")
+    assert not left
+    assert np.isinf(run(k, before, "m1")).any()
+    np.testing.assert_array_equal(run(k, after, "m1"), exact_of(k))
+
+
 def test_every_rewrite_has_a_case():
     def first_words(cases):
         return {re.match(r"\w+", name)[0] for name in cases}
@@ -226,10 +333,15 @@ def test_every_rewrite_has_a_case():
         kernels = (kernel_of(make, 0, np.ones(SHAPE, HALF)) for make in cases.values())
         return {re.search(r"= (\w+)\(", k.lines[-1])[1] for k in kernels}
 
-    assert {name: set(ops) for name, ops in rows_of("numbers") if name != "infinite_constant"} == {
+    covered = {
         "norm": last_ops(WHOLE_NORMS),
+        "norm_root": {"rsqrt", "pow"},
+        "wide_norm": last_ops({"": wide_norm}),
         "epsilon": first_words(EPSILONS),
+        "infinite_constant": set(MAKERS),
         "infinite_mask": {"softmax", "scaled_dot_product_attention"},
         "large_result": first_words(LARGE_RESULTS),
         "large_slice": first_words(SLICES),
     }
+    for name, ops in rows_of("numbers"):
+        assert set(ops) <= covered[name]

@@ -233,6 +233,20 @@ MASKS = {
         [constant("[[0, 1, 2, 3], [0, 1, 2, 3]]"), "B c = greater(x = k, y = m)", *FILL],
         False,
     ),
+    "by position, from a tensor": (
+        [
+            constant([[float("-inf")] * 4] * 2),
+            f"B c = const()[val = {TYPES['B']}({str([[True, False] * 2] * 2).lower()})]",
+            "T s = select(a = k, b = x, cond = c)",
+            SOFTMAX,
+        ],
+        False,
+    ),
+    "lowest, added": ([PADDING, "T k = select(a = fp16(-65504), b = m, cond = c)", *ADD], True),
+    "lowest, not added": (
+        [PADDING, "T s = select(a = fp16(-65504), b = x, cond = c)", SOFTMAX],
+        False,
+    ),
     "finite": ([PADDING, "T s = select(a = fp16(-10000), b = x, cond = c)", SOFTMAX], False),
     "floored": (
         [

@@ -14,7 +14,8 @@ const mil_target_rule mil_rule_rsqrt_epsilon = {
             "github.com/john-rocky/CoreML-LLM/blob/5308c28/docs/PROBE_GEMMA4_VISION_ANE.md, "
             "on an iPhone.",
     },
-    .fix = "for an RMS norm, take the first half of the `layer_norm` of concat(x, -x)",
+    .fix = "for an RMS norm, scale each row by its largest magnitude first, or take the first half "
+           "of the `layer_norm` of concat(x, -x)",
     .source_fix = "if a row can be that small, write the RMS norm as the first half of "
                   "F.layer_norm(torch.cat([x, -x], -1))",
     .reporting = MIL_REPORT_FIRST_ON_COREML,

@@ -106,8 +106,8 @@ static void search_op(search *s, path at, const mil_op *op) {
     case MIL_OP_select:
         consider_placed(s, at, op, cond, mil_op_operand(op, MIL_ARG_a));
         consider_placed(s, at, op, cond, mil_op_operand(op, MIL_ARG_b));
-        search_argument(s, at, op, MIL_ARG_a);
-        search_argument(s, at, op, MIL_ARG_b);
+        search_parts(s, at, op, MIL_ARG_a);
+        search_parts(s, at, op, MIL_ARG_b);
         break;
     case MIL_OP_mul:
         other = mil_beside_constant(op, &constant);

@@ -96,7 +96,7 @@ static scaled_norm scale(mil_rewriter *r, const mil_root_formula *formula,
     // The cap keeps an `x` that is infinite already from making its whole row NaN.
     it.unit = MIL_MAKE(r, clip, {MIL_ARG_x, mil_make_with_number(r, MIL_OP_mul, peak, 1 / PEAK)},
                        {MIL_ARG_alpha, mil_make_number(r, x, least_unit)},
-                       {MIL_ARG_beta, mil_make_number(r, x, 0x1p16 / PEAK)});
+                       {MIL_ARG_beta, mil_make_number(r, x, MIL_FP16_LARGEST)});
     it.x = mil_make_binary(r, MIL_OP_real_div, x, it.unit);
     mil_operand mean = mil_make_reduction(r, MIL_OP_reduce_mean, square_of(r, it.x), axes);
     it.root = mil_make_unary(r, MIL_OP_sqrt, adjusted(r, mean, inner, it.unit, true));
@@ -148,28 +148,53 @@ static void replace_root(mil_rewriter *r, const mil_op *root, const mil_root_for
                    laid_out(r, as_reduced(r, value, formula), &formula->of_mean));
 }
 
-// The whole norm is replaced where it can be, since then no value has the magnitude of the root,
-// which fp16 may not hold.
-static void rewrite(mil_rewriter *r, const mil_rms_norm *norm) {
-    mil_root_formula formula;
-    mil_adjustment outer;
-    if (!mil_read_root(r, norm, &formula))
-        return;
-    double gain = sqrt(formula.inner.gain);
-    if (mil_read_scaling(r, norm, &formula, &outer)) {
-        mil_absorb_factor(&outer, gain);
-        if (is_normal(fmin(outer.gain, 1 / outer.gain)) &&
-            guarded_magnitude(&formula.inner, &outer) <= MIL_FP16_LARGEST &&
-            mil_offer(r, summary, NULL))
-            replace_scaling(r, &formula, &outer);
-    } else if (mil_gives_fp16(norm->root) && is_normal(gain * PEAK * 2) && is_normal(gain) &&
-               sqrt(guard_of(&formula.inner)) <= MIL_FP16_LARGEST && mil_offer(r, summary, NULL)) {
-        replace_root(r, norm->root, &formula);
-    }
+// False unless the site, which is the scaling or a cast of it, can be replaced whole.
+static bool read_whole(const mil_op *scaling, const mil_rms_norm *norm,
+                       const mil_root_formula *formula, mil_adjustment *outer) {
+    if (!mil_read_scaling(scaling, norm, formula, outer))
+        return false;
+    mil_absorb_factor(outer, sqrt(formula->inner.gain));
+    return is_normal(fmin(outer->gain, 1 / outer->gain)) &&
+           guarded_magnitude(&formula->inner, outer) <= MIL_FP16_LARGEST;
 }
 
+static void rewrite_root(mil_rewriter *r, const mil_op *root, const mil_root_formula *formula) {
+    double gain = sqrt(formula->inner.gain);
+    if (mil_gives_fp16(root) && is_normal(gain) && is_normal(gain * PEAK * 2) &&
+        sqrt(guard_of(&formula->inner)) <= MIL_FP16_LARGEST && mil_offer(r, summary, NULL))
+        replace_root(r, root, formula);
+}
+
+// The whole norm is replaced where it can be, since then no value has the magnitude of the root,
+// which fp16 may not hold.
 void mil_rewrite_norm(mil_rewriter *r) {
     mil_rms_norm norm;
-    if (mil_match_rms_norm(r->site.op, &norm))
-        rewrite(r, &norm);
+    mil_root_formula formula;
+    mil_adjustment outer;
+    if (!mil_match_rms_norm(r->site.op, &norm) || !mil_read_root(r, &norm, &formula))
+        return;
+    if (!read_whole(r->site.op, &norm, &formula, &outer))
+        rewrite_root(r, norm.root, &formula);
+    else if (mil_offer(r, summary, NULL))
+        replace_scaling(r, &formula, &outer);
+}
+
+void mil_rewrite_norm_root(mil_rewriter *r) {
+    mil_rms_norm norm;
+    mil_root_formula formula;
+    if (mil_match_norm_root(r->site.op, &norm) && mil_read_root(r, &norm, &formula))
+        rewrite_root(r, norm.root, &formula);
+}
+
+// With a smaller epsilon, only fp32 gets a row of subnormals right.
+void mil_rewrite_wide_norm(mil_rewriter *r) {
+    const mil_op *scaling = mil_operand_producer(mil_op_operand(r->site.op, MIL_ARG_x));
+    mil_rms_norm norm;
+    mil_root_formula formula;
+    mil_adjustment outer;
+    if (mil_gives_fp16(r->site.op) && mil_match_rms_norm(scaling, &norm) &&
+        mil_read_root(r, &norm, &formula) && read_whole(scaling, &norm, &formula, &outer) &&
+        guard_of(&formula.inner) >= 16 * LEAST_EPSILON &&
+        mil_offer(r, "writes the norm in fp16, in a form that cannot overflow", NULL))
+        replace_scaling(r, &formula, &outer);
 }

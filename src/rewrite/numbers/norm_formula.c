@@ -273,11 +273,11 @@ static const mil_operand *absorb_inverse(const mil_op *op, mil_adjustment *divis
     return mil_op_operand(op, MIL_ARG_y);
 }
 
-bool mil_read_scaling(mil_rewriter *r, const mil_rms_norm *norm, const mil_root_formula *root,
+bool mil_read_scaling(const mil_op *scaling, const mil_rms_norm *norm, const mil_root_formula *root,
                       mil_adjustment *outer) {
-    const mil_op *op = r->site.op;
-    if (!norm->scaled || !is_same_value(norm->scaled, root->x) || !keeps_shape(op, root->x) ||
-        root->is_centred || root->of_squares.count)
+    const mil_op *op = scaling;
+    if (!is_same_value(norm->scaled, root->x) || !keeps_shape(op, root->x) || root->is_centred ||
+        root->of_squares.count)
         return false;
     const mil_operand *rest = norm->scaled == x_of(op) ? mil_op_operand(op, MIL_ARG_y) : x_of(op);
     const mil_type *last = mil_operand_type(rest);

@@ -28,11 +28,11 @@ typedef struct {
     mil_adjustment inner;
 } mil_root_formula;
 
-// Each is false if that cannot be told. They change `r->call`.
+// False if that cannot be told. It changes `r->call`.
 bool mil_read_root(mil_rewriter *r, const mil_rms_norm *norm, mil_root_formula *root);
-// For a site that ends the norm, and yields x / outer(sqrt(inner(mean(x * x)))) with each mean over
-// the numbers that it divides.
-bool mil_read_scaling(mil_rewriter *r, const mil_rms_norm *norm, const mil_root_formula *root,
+// Whether the `scaling` that ends the norm yields x / outer(sqrt(inner(mean(x * x)))) with each
+// mean over the numbers that it divides.
+bool mil_read_scaling(const mil_op *scaling, const mil_rms_norm *norm, const mil_root_formula *root,
                       mil_adjustment *outer);
 
 // Makes it the adjustment of `v` that it was of `factor * v`.

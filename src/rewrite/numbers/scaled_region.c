@@ -52,7 +52,6 @@ bool mil_scales_argument(const mil_scaled_region *region, const mil_op *op,
     case MIL_OP_sub:
     case MIL_OP_maximum:
     case MIL_OP_minimum:
-    case MIL_OP_clip:
     case MIL_OP_stack:
     case MIL_OP_concat: return name != MIL_ARG_axis && name != MIL_ARG_interleave;
     case MIL_OP_select: return name != MIL_ARG_cond;
@@ -81,7 +80,7 @@ bool mil_scales_argument(const mil_scaled_region *region, const mil_op *op,
 
 // A parameter that must be a constant is scaled in advance, which takes its elements.
 static bool has_scalable_constants(const mil_op *op) {
-    static const mil_parameter_name names[] = {MIL_ARG_bias, MIL_ARG_alpha, MIL_ARG_epsilon};
+    static const mil_parameter_name names[] = {MIL_ARG_bias, MIL_ARG_epsilon};
     for (size_t i = 0; i < MIL_COUNT(names); i++) {
         const mil_operand *operand = mil_op_operand(op, names[i]);
         if (operand && !mil_operand_constant(operand))
