@@ -35,10 +35,9 @@ static const char *why_left(const mil_mending *mending, const mil_unfixed *left)
     return "the fix was not tried, since others were left out";
 }
 
-// Advice on calling a model, or on its speed, is not something that mending failed at.
+// A note that has no fix is no fault that mending failed at.
 static bool is_advice(const mil_unfixed *left) {
-    return left->severity == MIL_NOTE && left->reason == MIL_HAS_NO_FIX &&
-           !mil_rule_in_family(left->rule, "ane/") && !mil_rule_in_family(left->rule, "numeric/");
+    return left->severity == MIL_NOTE && left->reason == MIL_HAS_NO_FIX;
 }
 
 static void list_findings(mil_mending *mending) {

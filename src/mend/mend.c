@@ -100,6 +100,8 @@ static void mend(void *context) {
     if (!mending->subject.original)
         give_up(mending, MIL_EVAL_BAD_REQUEST, "there is no program");
     mending->may_lack_weights = job->options.no_weights;
+    if (!runs && job->request->input_count)
+        give_up(mending, MIL_EVAL_BAD_REQUEST, "inputs are given, but the model is not to be run");
     list_stages(job);
     if (runs)
         repair(mending);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 const char *mil_mending_error(const mil_mending *mending) {
-    return mending ? mending->error : "there is not enough memory";
+    return mending ? mending->error : "out of memory";
 }
 
 void mil_mending_free(mil_mending *mending) {

@@ -8,10 +8,12 @@ from . import nn
 from ._native import version as __version__
 from .builder import Builder, BuildError
 from .checkpoint import Checkpoint
+from .mending import Figures, Mending, MendingEntry, fix
 from .options import Options
 from .planning import Plan, PlannedOp, PlanResult, Segment, plan
+from .ports import Port, Ports
 from .program import Program, assert_passes, check, check_text, load, parse
-from .result import CheckError, Diagnostic, Reservations, Result, Severity, Verdict
+from .result import CheckError, Diagnostic, Edit, Fix, Reservations, Result, Severity, Verdict
 from .value import Value
 
 __all__ = [
@@ -20,10 +22,17 @@ __all__ = [
     "CheckError",
     "Checkpoint",
     "Diagnostic",
+    "Edit",
+    "Figures",
+    "Fix",
+    "Mending",
+    "MendingEntry",
     "Options",
     "Plan",
     "PlanResult",
     "PlannedOp",
+    "Port",
+    "Ports",
     "Program",
     "Reservations",
     "Result",
@@ -35,6 +44,7 @@ __all__ = [
     "assert_passes",
     "check",
     "check_text",
+    "fix",
     "load",
     "nn",
     "parse",

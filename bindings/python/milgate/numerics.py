@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from ctypes import (
     CFUNCTYPE,
     POINTER,
-    Array,
     Structure,
     byref,
     c_bool,
@@ -30,6 +29,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._arrays import NativeArray, NativeArrays
 from ._native import Handle, declare, decode, encode, take_string
 from .options import Options, native_options
 from .program import Source, load
@@ -86,16 +86,6 @@ class _Difference(Structure):
     )
 
 
-class _Array(Structure):
-    _fields_ = (
-        ("name", c_char_p),
-        ("type", c_char_p),
-        ("dims", POINTER(c_int64)),
-        ("rank", c_size_t),
-        ("data", c_void_p),
-    )
-
-
 class _Progress(Structure):
     _fields_ = (
         ("function", c_char_p),
@@ -110,9 +100,9 @@ class _Request(Structure):
     _fields_ = (
         ("options", c_void_p),
         ("function", c_char_p),
-        ("inputs", POINTER(_Array)),
+        ("inputs", POINTER(NativeArray)),
         ("input_count", c_size_t),
-        ("expected", POINTER(_Array)),
+        ("expected", POINTER(NativeArray)),
         ("expected_count", c_size_t),
         ("against", c_void_p),
         ("tolerance", c_double),
@@ -124,7 +114,9 @@ class _Request(Structure):
     )
 
 
-_compare = declare("compare", c_bool, POINTER(_Array), POINTER(_Array), POINTER(_Difference))
+_compare = declare(
+    "compare", c_bool, POINTER(NativeArray), POINTER(NativeArray), POINTER(_Difference)
+)
 _verify = declare("verify", c_int, c_void_p, POINTER(_Request), POINTER(c_void_p))
 _error = declare("verification_error", c_char_p, c_void_p)
 _ok = declare("verification_ok", c_bool, c_void_p)
@@ -132,26 +124,9 @@ _render = declare("verification_render", c_void_p, c_void_p, c_char_p)
 _free = declare("verification_free", None, c_void_p)
 
 
-class _Arrays:
-    """Arrays as the library takes them, with the memory that they point to."""
-
-    def __init__(self, given: Mapping[str, ArrayLike] | None) -> None:
-        if not isinstance(given, Mapping | None):
-            raise TypeError('arrays go by name, as in {"x": x}')
-        self._dense = {name: np.asarray(each) for name, each in (given or {}).items()}
-        self.native: Array[_Array] = (_Array * len(self._dense))()
-        for index, (name, array) in enumerate(self._dense.items()):
-            if array.dtype.kind not in "biuf" or array.itemsize > 8:
-                raise TypeError(f"`{name}` must hold numbers, not {array.dtype}")
-            dense = self._dense[name] = np.require(array, array.dtype.newbyteorder("="), ("C", "A"))
-            spelled = encode(dense.dtype.name.replace("float", "fp"))
-            dims = (c_int64 * dense.ndim)(*dense.shape)
-            self.native[index] = _Array(encode(name), spelled, dims, dense.ndim, dense.ctypes.data)
-
-
 def compare(tested: ArrayLike, reference: ArrayLike) -> Difference:
     """The types may differ. Raises ValueError unless the shapes agree, but for axes of 1."""
-    arrays, found = _Arrays({"tested": tested, "reference": reference}), _Difference()
+    arrays, found = NativeArrays({"tested": tested, "reference": reference}), _Difference()
     if not _compare(arrays.native[0], arrays.native[1], found):
         raise ValueError(f"the shapes {np.shape(tested)} and {np.shape(reference)} differ")
     return Difference(*(getattr(found, field.name) for field in fields(Difference)))
@@ -252,7 +227,7 @@ def verify(
         if number is not None and not number > 0:
             raise ValueError(f"{name} takes a positive number, not {number}")
     programs = [load(each) for each in (source, against) if each is not None]
-    native, given, expected = native_options(options), _Arrays(inputs), _Arrays(expect)
+    native, given, expected = native_options(options), NativeArrays(inputs), NativeArrays(expect)
     request = _Request(
         options=native._as_parameter_,
         function=None if function is None else encode(function),
