@@ -76,10 +76,13 @@ static void note_error(mil_mending *mending, const char *why_not_run) {
     }
     if (before->run_failure)
         note(mending, "The error before was not measured: %s.", before->run_failure);
+    const char *made_up = mending->made_up;
     note(mending,
          "The error is that of the simulated target against the original in fp32, on %s%s.",
-         mending->made_up ? "made-up inputs: " : "the inputs given",
-         mending->made_up ? mending->made_up : "");
+         !made_up              ? "the inputs given"
+         : mending->has_inputs ? "the inputs given, and on made-up ones: "
+                               : "made-up inputs: ",
+         made_up ? made_up : "");
     if (after->float_error > MIL_DEFAULT_TOLERANCE)
         note(mending,
              "The numbers still do not survive fp16; `milgate verify` says where they are lost.");

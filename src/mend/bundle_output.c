@@ -5,10 +5,8 @@
 #include "base/limits.h"
 #include "file/creation.h"
 #include "file/file.h"
-#include "file/metadata.h"
 #include "file/path.h"
 #include "file/replace_folder.h"
-#include "file/scope.h"
 #include "mend/files.h"
 
 static const char WEIGHTS_PATH[] = "@model_path/weights/weight.bin";
@@ -40,18 +38,10 @@ static const char *cannot_write(mil_arena *arena, const char *output, int error)
                  : NULL;
 }
 
-static bool holds(mil_arena *arena, const char *folder, const char *path) {
-    mil_scope scope = mil_scope_of(arena, (mil_strings){&folder, 1});
-    return mil_is_folder(folder) && mil_scope_holds(&scope, path);
-}
-
 const char *mil_bundle_output_fault(mil_arena *arena, const mil_program *original,
                                     const char *output) {
     if (!is_bundle(original) && (original->next_stage || original->foreign_stage))
         return "a pipeline of a package can be written only as a .mlpackage";
-    if ((original->file && holds(arena, output, original->file)) ||
-        holds(arena, original->path, mil_path_folder(arena, output)))
-        return mil_arena_printf(arena, "cannot write `%s`: that would alter the original", output);
     return cannot_write(arena, output, plan(MIL_NEW(arena, mil_folder_replacement, 1), output));
 }
 

@@ -99,6 +99,7 @@ static void mend(void *context) {
     bool runs = !job->request->without_running;
     if (!mending->subject.original)
         give_up(mending, MIL_EVAL_BAD_REQUEST, "there is no program");
+    mending->has_inputs = job->request->input_count;
     mending->may_lack_weights = job->options.no_weights;
     if (!runs && job->request->input_count)
         give_up(mending, MIL_EVAL_BAD_REQUEST, "inputs are given, but the model is not to be run");

@@ -13,6 +13,7 @@ struct mil_mending {
     mil_rewrite_choice choice;
     // Without it there are no figures: it was not run, and had only its text repaired.
     bool has_figures;
+    bool has_inputs;
     bool may_lack_weights; // they were not to be opened
     const char *made_up;   // the inputs that were made up, and as what; or NULL
     mil_mending_entries fixed, left;

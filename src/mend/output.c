@@ -2,6 +2,7 @@
 
 #include "file/metadata.h"
 #include "file/path.h"
+#include "file/scope.h"
 #include "mend/bundle_output.h"
 #include "mend/files.h"
 #include "mend/text_output.h"
@@ -23,6 +24,11 @@ static form form_of(const mil_program *original, const char *output) {
     return mil_path_has_extension(output, ".mlpackage") ? AS_PACKAGE : AS_NOTHING_KNOWN;
 }
 
+static bool holds(mil_arena *arena, const char *folder, const char *path) {
+    mil_scope scope = mil_scope_of(arena, (mil_strings){&folder, 1});
+    return path && mil_is_folder(folder) && mil_scope_holds(&scope, path);
+}
+
 static const char *fault_in_place(const mil_program *original) {
     if (original->origin != MIL_FROM_TEXT)
         return "a package is not changed in place: name an output for its mended copy";
@@ -30,7 +36,11 @@ static const char *fault_in_place(const mil_program *original) {
 }
 
 const char *mil_output_fault(mil_arena *arena, const mil_program *original, const char *output) {
-    switch (form_of(original, output)) {
+    form chosen = form_of(original, output);
+    if (chosen != IN_PLACE && (holds(arena, output, original->file) ||
+                               holds(arena, original->path, mil_path_folder(arena, output))))
+        return mil_arena_printf(arena, "cannot write `%s`: that would alter the original", output);
+    switch (chosen) {
     case IN_PLACE: return fault_in_place(original);
     case AS_BUNDLE: return mil_bundle_output_fault(arena, original, output);
     case AS_PACKAGE: return mil_package_output_fault(arena, original, output);

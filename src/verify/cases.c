@@ -1,14 +1,20 @@
 #include "verify/cases.h"
 
 #include "ast/flexible.h"
+#include "eval/difference.h"
 #include "runtime/choice.h"
+#include "verify/counterparts.h"
 
 static const char *why_not_taken(mil_arena *arena, const mil_function *function,
                                  const mil_verify_request *request) {
     mil_ane_shape *given = MIL_NEW(arena, mil_ane_shape, request->input_count);
     for (size_t i = 0; i < request->input_count; i++) {
         const mil_array *input = &request->inputs[i];
-        given[i] = (mil_ane_shape){input->name, input->dims, input->rank};
+        const mil_variable *port = mil_input_named(function, input->name);
+        mil_type type;
+        given[i] = port && mil_array_type(input, &type) && mil_is_in_digits(port->type, &type)
+                       ? (mil_ane_shape){input->name, port->type->dims, port->type->rank}
+                       : (mil_ane_shape){input->name, input->dims, input->rank};
     }
     mil_input_shapes shapes;
     return mil_choose_shapes(arena, function, given, request->input_count, &shapes);

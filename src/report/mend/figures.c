@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "verify/verification.h"
 
-// Each gives NULL for a figure that is not known.
+// Each gives NULL for a figure that there is none of.
 
 static const char *share_of(mil_arena *arena, const mil_model_figures *figures) {
     if (figures->eligible_percent < 0)
@@ -21,6 +21,8 @@ static const char *crossings_of(mil_arena *arena, const mil_model_figures *figur
 
 static const char *size_of(mil_arena *arena, const mil_model_figures *figures) {
     static const char *const units[] = {"bytes", "kB", "MB", "GB"};
+    if (!figures->weight_bytes)
+        return NULL;
     double size = (double)figures->weight_bytes;
     size_t unit = 0;
     for (; size >= 1000 && unit + 1 < MIL_COUNT(units); unit++)
@@ -49,8 +51,7 @@ mil_figure_rows mil_figure_rows_of(mil_arena *arena, const mil_mending *mending)
         const char *after = kinds[i].of(arena, mil_mending_after(mending));
         if (before || after)
             MIL_PUSH(arena, rows,
-                     (mil_figure_row){kinds[i].name, before ? before : "unknown",
-                                      after ? after : "unknown"});
+                     (mil_figure_row){kinds[i].name, before ? before : "-", after ? after : "-"});
     }
     return rows;
 }

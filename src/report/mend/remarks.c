@@ -111,13 +111,14 @@ void mil_put_stage_remarks(mil_buffer *out, const mil_mending *mending, size_t s
 static void put_figures(mil_buffer *out, const mil_mending *mending, const char *name) {
     mil_figure_rows rows = mil_figure_rows_of(out->arena, mending);
     mil_buffer line = {.arena = out->arena};
-    for (const mil_figure_row *row = rows.items; row < rows.items + rows.count; row++) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const mil_figure_row *row = &rows.items[i];
         mil_putf(&line, "%s%s %s", line.length ? ", " : "", row->name, row->before);
         if (strcmp(row->before, row->after) != 0)
             mil_putf(&line, " → %s", row->after);
     }
     if (mil_mending_after(mending)->error < 0)
-        mil_put(&line, ", error not measured");
+        mil_putf(&line, "%serror not measured", line.length ? ", " : "");
     mil_put_remark(out, name, mil_buffer_string(&line));
 }
 

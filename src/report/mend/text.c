@@ -60,14 +60,17 @@ static void put_title(mil_buffer *out, const mil_mending *mending, const char *o
             : mil_arena_printf(out->arena, "changed nothing in %s%s%s", path,
                                output ? ", and copied it to " : "", output ? output : "");
     mil_put_colored(out, style, MIL_COLOR_STRONG, title);
-    mil_put(out, "\n\n");
+    mil_put_char(out, '\n');
 }
 
 void mil_put_mending_text(mil_buffer *out, const mil_mending *mending, const char *output,
                           mil_style style) {
     put_title(out, mending, output, style);
     mil_figure_rows rows = mil_figure_rows_of(out->arena, mending);
-    put_row(out, (mil_figure_row){"", "before", "after"});
+    if (rows.count) {
+        mil_put_char(out, '\n');
+        put_row(out, (mil_figure_row){"", "before", "after"});
+    }
     for (size_t i = 0; i < rows.count; i++)
         put_row(out, rows.items[i]);
 

@@ -1,0 +1,5 @@
+if(NOT APPLE)
+  add_executable(mend_allocation_test allocation_test.c)
+  target_link_libraries(mend_allocation_test PRIVATE test_support failing_memory)
+  add_test(NAME mend_allocation_test COMMAND mend_allocation_test)
+endif()

@@ -1,0 +1,155 @@
+"""Where a mended model goes, and in which form."""
+
+import shutil
+
+import numpy as np
+import pytest
+from eval.harness import program
+from mend.programs import FIX, LOUD_INPUT, agrees, counts, mend, write_loud_product
+from model.packages import MODEL, blob, files_of, load_errors, pack, rebuilt, spec_of, weight_file
+from model.protobuf_models import save
+from prediction.test_models import classifier
+from verify.programs import NORM, V, fp16
+
+FORMS = ["m.mil", "m.mlmodelc", "m.mlpackage", f"m.mlpackage/{MODEL}"]
+
+
+def loud_product_as(milgate, folder, form):
+    if form == "m.mil":
+        return write_loud_product(folder, form)
+    write_loud_product(folder / "m.mlmodelc")
+    if "package" in form:
+        pack(milgate, folder / "m.mlmodelc", folder / "m.mlpackage")
+    return folder / form
+
+
+@pytest.mark.parametrize("output", ["out.mil", "out.mlmodelc", "out.mlpackage"])
+@pytest.mark.parametrize("form", FORMS)
+def test_any_form_becomes_any_other(milgate, tmp_path, form, output):
+    source = loud_product_as(milgate, tmp_path / "in", form)
+    np.save(source.parent / "x.npy", LOUD_INPUT)
+    before = files_of(tmp_path / "in")
+    for _ in range(2):
+        account = mend(milgate, source, tmp_path / output, x=LOUD_INPUT)
+    assert "numeric/measured-overflow" in counts(account["fixed"])
+    assert files_of(tmp_path / "in") == before
+    assert agrees(milgate, tmp_path / output, source, x=LOUD_INPUT)
+    shutil.rmtree(tmp_path / "in")
+    assert load_errors(milgate, tmp_path / output) == []
+    assert {p.name for p in tmp_path.iterdir()} - {"out.weights.bin"} == {output}
+    if output.endswith("package"):
+        assert rebuilt(tmp_path / output)[0].functions["main"].find_ops(op_type="linear")
+
+
+@pytest.mark.parametrize("form", FORMS[:2])
+def test_in_place_the_old_weights_keep_their_offsets(milgate, tmp_path, form):
+    source = loud_product_as(milgate, tmp_path, form)
+    folder = source if source.is_dir() else tmp_path
+    sharer = shutil.copy(next(folder.glob("*.mil")), folder / "sharer.txt")
+    old = (folder / "weights/weight.bin").read_bytes()
+    mend(milgate, source, None, x=LOUD_INPUT)
+    new = (folder / "weights/weight.bin").read_bytes()
+    assert len(new) > len(old) and new[64 : len(old)] == old[64:]
+    assert agrees(milgate, source, sharer, x=LOUD_INPUT)
+
+
+def test_texts_that_share_weights_are_mended_in_turn(milgate, tmp_path):
+    mask, type = np.where(np.eye(2, 64), -np.inf, 0).astype("f2"), fp16(2, 64)
+    weight_file(tmp_path / "weights/weight.bin", mask)
+    statements = [
+        f"{type} w = const()[val = {type}({blob()})]",
+        f"{type} s = add(x = x, y = w)",
+        f"{type} y = softmax(x = s, axis = int32(-1))",
+    ]
+    for name in "abc":
+        (tmp_path / f"{name}.mil").write_text(program(statements, f"{type} x"))
+    done = milgate("check", ".", *FIX, "--strict", "-j3", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stderr.count("fixed 1 finding") == 3
+
+
+def test_a_bundle_keeps_its_other_files(milgate, tmp_path):
+    source = loud_product_as(milgate, tmp_path, "m.mlmodelc")
+    (source / "analytics").mkdir()
+    (source / "analytics/coremldata.bin").write_bytes(b"\1\2")
+    mend(milgate, source, tmp_path / "out.mlmodelc")
+    old, new = files_of(source), files_of(tmp_path / "out.mlmodelc")
+    assert old.keys() == new.keys()
+    assert [name for name in old if old[name] != new[name]] == ["model.mil"]
+
+
+def test_a_copy_beside_the_text_shares_its_weights(milgate, tmp_path):
+    mend(milgate, write_loud_product(tmp_path), tmp_path / "out.mil")
+    assert sorted(files_of(tmp_path)) == ["model.mil", "out.mil", "weights/weight.bin"]
+
+
+def stage(milgate, folder, x, y):
+    text = program([f"{fp16(2)} {y} = softplus(x = {x})"], f"{fp16(2)} {x}", y)
+    (folder / "stage.mil").write_text(text)
+    return spec_of(pack(milgate, folder / "stage.mil", folder / "stage.mlpackage"))
+
+
+def test_each_stage_of_a_pipeline_is_mended(milgate, tmp_path):
+    stages = [stage(milgate, tmp_path, "x", "h"), stage(milgate, tmp_path, "h", "y")]
+    spec = type(stages[0])(specificationVersion=9, pipeline={"models": stages})
+    spec.description.input.extend(stages[0].description.input)
+    spec.description.output.extend(stages[1].description.output)
+    source, x = save(tmp_path, spec), np.array([1, 20], np.float16)
+    account = mend(milgate, source, tmp_path / "out.mlpackage", x=x)
+    assert counts(account["fixed"]) == {"numeric/softplus": 2}
+    assert account["after"]["error"] < 1e-3 < 0.9 < account["before"]["error"]
+    assert spec_of(tmp_path / "out.mlpackage").description == spec.description
+    assert agrees(milgate, tmp_path / "out.mlpackage", source, x=x)
+    done = milgate("check", source, "--fix", "-o", tmp_path / "out.mil")
+    assert done.returncode == 2 and "several stages" in done.stderr
+
+
+def test_a_model_with_nothing_to_mend_is_copied(milgate, tmp_path):
+    spec = classifier(["cat", "dog", "horse"])
+    account = mend(milgate, save(tmp_path, spec), tmp_path / "out.mlpackage")
+    assert account["fixed"] == [] and account["before"] == account["after"]
+    assert spec_of(tmp_path / "out.mlpackage") == spec
+
+
+def test_the_diff_of_a_package_is_of_its_text(milgate, tmp_path):
+    source = loud_product_as(milgate, tmp_path, "m.mlpackage")
+    done = milgate("check", source, "--diff")
+    removed = [line[1:] for line in done.stdout.splitlines()[2:] if line.startswith("-")]
+    assert done.returncode == 1 and done.stdout.startswith(f"--- {source}\n")
+    assert removed and set(removed) <= set(milgate("show", source).stdout.splitlines())
+
+
+def test_stdin_can_go_to_an_output(milgate, tmp_path):
+    done = milgate("check", "-", "--fix", "-o", "out.mlpackage", stdin=NORM, cwd=tmp_path)
+    assert done.returncode == 0 and "route: coreml" in done.stdout
+    assert "reduce_max" in milgate("show", tmp_path / "out.mlpackage").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("m.mlpackage --fix --input x=x.npy", "not changed in place"),
+        ("m.mlpackage --fix -o m.mlpackage", "m.mlpackage"),
+        ("m.mlpackage --fix -o m.mlpackage/a.mil", "would alter the original"),
+        ("m.mlmodelc --fix -o m.mlmodelc/a.mlmodelc", "would alter the original"),
+        ("m.mlpackage --fix -o out", "must end in .mlpackage, .mlmodelc or .mil"),
+        ("m.mlpackage --fix -o out.mlmodel", "keeps an ML Program in a .mlpackage"),
+        ("m.mlpackage --fix -o no/out.mil", "no such folder"),
+        ("m.mlpackage --fix -o notes.mil", "cannot write `notes.mil`"),
+        ("m.mlpackage -o out.mil", "goes with --fix"),
+        ("m.mlpackage --fix --diff -o out.mil", "does not go with --diff"),
+        (". --fix -o out.mil", "goes with one model"),
+        ("absent.mlpackage --fix -o out.mil", "input/"),
+        ("bad.mil --fix -o out.mlpackage", "there is no op `rms_norm`"),
+    ],
+)
+def test_a_refusal_says_why_and_writes_nothing(milgate, tmp_path, line, message):
+    loud_product_as(milgate, tmp_path, "m.mlpackage")
+    np.save(tmp_path / "x.npy", LOUD_INPUT)
+    (tmp_path / "notes.mil").write_text("not a model\n")
+    (tmp_path / "bad.mil").write_text(program([f"{V} y = rms_norm(x = x)"], f"{V} x"))
+    before = files_of(tmp_path)
+    done = milgate("check", *line.split(), cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert files_of(tmp_path) == before
