@@ -73,8 +73,6 @@ static void show_diff(const task *t, const mil_mending *mending) {
     mil_put_diff(&t->out->output, mending, (mil_style){.color = t->job->settings->call->color});
     const mil_program *stage = mil_mending_program(mending);
     for (size_t i = 0; stage; i++, stage = stage->next_stage) {
-        if (stage->origin == MIL_FROM_TEXT && mil_has_added_weights(stage))
-            remark(t, stage, "the patch names new weights, which only --fix can write");
         if (!mending->subject.is_left_alone[i] && !mil_mended_stage(mending, i)->is_ok)
             remark(t, stage, "would still fail the check");
     }
@@ -139,8 +137,9 @@ static void give_up(const task *t, const mil_program *stage, const char *why) {
 
 static void mend(void *context) {
     task *t = context;
-    const char *fault = cli_with_mending(t->arena, t->job->settings, t->program, !t->job->is_filter,
-                                         take_mending, t);
+    bool adds_weights = !t->job->is_filter && !t->job->only_shows;
+    const char *fault =
+        cli_with_mending(t->arena, t->job->settings, t->program, adds_weights, take_mending, t);
     if (fault)
         give_up(t, t->program, fault);
 }

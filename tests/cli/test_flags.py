@@ -91,6 +91,8 @@ VALUES = {
     "feature": ["state"],
     "op": ["relu"],
     "timeout": ["5"],
+    "output": ["out.mil"],
+    "input": ["x=absent.npy"],
     "stage-only": ["in"],
     "in": ["other.mil"],
 }

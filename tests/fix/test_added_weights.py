@@ -32,6 +32,10 @@ def test_stdin_has_nowhere_to_put_it(milgate, masked):
     assert done.stdout == masked.read_text()
 
 
+def test_a_patch_has_nowhere_to_put_it(milgate, masked):
+    assert not milgate("check", "--target=m4", "--diff", "--unsafe-fixes", masked).stdout
+
+
 def test_a_program_that_shares_the_file_keeps_its_numbers(milgate, masked):
     other = masked.with_name("other.mil")
     other.write_text(masked.read_text())

@@ -28,6 +28,28 @@ def write_loud_product(folder, name="model.mil"):
     return folder / name
 
 
+# Mending its mask makes a weight, and keeps the other.
+SQUARE = fp16(16, 16)
+MASKED = program(
+    [
+        f"{fp16(16)} bias = const()[val = {fp16(16)}({blob()})]",
+        f"{SQUARE} low = const()[val = {SQUARE}({blob(offset=192)})]",
+        f"{SQUARE} dropped = mul(x = mask, y = low)",
+        f"{SQUARE} scores = add(x = x, y = bias)",
+        f"{SQUARE} sum = add(x = scores, y = dropped)",
+        f"{SQUARE} y = softmax(x = sum, axis = int32(-1))",
+    ],
+    f"{SQUARE} x, {SQUARE} mask",
+)
+
+
+def write_masked(folder, name="model.mil"):
+    low = np.where(np.tri(16), 0, -np.inf).astype(np.float16)
+    weight_file(folder / "weights/weight.bin", np.arange(16, dtype=np.float16) / 4, low)
+    (folder / name).write_text(MASKED)
+    return folder / name
+
+
 def input_flags(folder, inputs):
     for name, array in inputs.items():
         np.save(folder / f"{name}.npy", array)

@@ -6,7 +6,7 @@ import coremltools as ct
 import milgate
 import numpy as np
 import pytest
-from mend.programs import LOUD_INPUT, LOUD_PRODUCT, write_loud_product
+from mend.programs import LOUD_INPUT, MASKED, write_loud_product, write_masked
 from milgate.numerics import verify
 from model.packages import pack
 from verify.programs import LOUD, NORM
@@ -29,15 +29,15 @@ def test_an_mlmodel_comes_back_as_one(optimised, tmp_path):
 
 
 def test_text_and_weights_in_memory_come_back_so(tmp_path):
-    write_loud_product(tmp_path)
+    write_masked(tmp_path)
     weights = {"@model_path/weights/weight.bin": (tmp_path / "weights/weight.bin").read_bytes()}
-    original = milgate.parse(LOUD_PRODUCT, weights=weights)
-    mending = milgate.fix(original, {"x": LOUD_INPUT}, unsafe_fixes=True)
+    original = milgate.parse(MASKED, weights=weights)
+    mending = milgate.fix(original, unsafe_fixes=True)
     text, grown = mending.text()
     assert grown.keys() == weights.keys()
     mending.save(tmp_path / "out.mil")
     for mended in mending.model, milgate.parse(text, weights=grown), tmp_path / "out.mil":
-        assert verify(mended, {"x": LOUD_INPUT}, against=original)
+        assert verify(mended, against=original)
 
 
 def test_without_a_run_no_error_is_known():

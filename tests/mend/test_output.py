@@ -5,8 +5,8 @@ import shutil
 import numpy as np
 import pytest
 from eval.harness import program
-from mend.programs import FIX, LOUD_INPUT, agrees, counts, mend, write_loud_product
-from model.packages import MODEL, blob, files_of, load_errors, pack, rebuilt, spec_of, weight_file
+from mend.programs import FIX, agrees, counts, mend, write_loud_product, write_masked
+from model.packages import MODEL, files_of, load_errors, pack, rebuilt, spec_of
 from model.protobuf_models import save
 from prediction.test_models import classifier
 from verify.programs import NORM, V, fp16
@@ -14,10 +14,10 @@ from verify.programs import NORM, V, fp16
 FORMS = ["m.mil", "m.mlmodelc", "m.mlpackage", f"m.mlpackage/{MODEL}"]
 
 
-def loud_product_as(milgate, folder, form):
+def masked_as(milgate, folder, form):
     if form == "m.mil":
-        return write_loud_product(folder, form)
-    write_loud_product(folder / "m.mlmodelc")
+        return write_masked(folder, form)
+    write_masked(folder / "m.mlmodelc")
     if "package" in form:
         pack(milgate, folder / "m.mlmodelc", folder / "m.mlpackage")
     return folder / form
@@ -26,56 +26,51 @@ def loud_product_as(milgate, folder, form):
 @pytest.mark.parametrize("output", ["out.mil", "out.mlmodelc", "out.mlpackage"])
 @pytest.mark.parametrize("form", FORMS)
 def test_any_form_becomes_any_other(milgate, tmp_path, form, output):
-    source = loud_product_as(milgate, tmp_path / "in", form)
-    np.save(source.parent / "x.npy", LOUD_INPUT)
+    source = masked_as(milgate, tmp_path / "in", form)
     before = files_of(tmp_path / "in")
     for _ in range(2):
-        account = mend(milgate, source, tmp_path / output, x=LOUD_INPUT)
-    assert "numeric/measured-overflow" in counts(account["fixed"])
+        account = mend(milgate, source, tmp_path / output)
+    assert "numeric/infinite-mask" in counts(account["fixed"])
     assert files_of(tmp_path / "in") == before
-    assert agrees(milgate, tmp_path / output, source, x=LOUD_INPUT)
+    assert agrees(milgate, tmp_path / output, source)
     shutil.rmtree(tmp_path / "in")
     assert load_errors(milgate, tmp_path / output) == []
     assert {p.name for p in tmp_path.iterdir()} - {"out.weights.bin"} == {output}
     if output.endswith("package"):
-        assert rebuilt(tmp_path / output)[0].functions["main"].find_ops(op_type="linear")
+        assert rebuilt(tmp_path / output)[0].functions["main"].find_ops(op_type="softmax")
 
 
 @pytest.mark.parametrize("form", FORMS[:2])
 def test_in_place_the_old_weights_keep_their_offsets(milgate, tmp_path, form):
-    source = loud_product_as(milgate, tmp_path, form)
+    source = masked_as(milgate, tmp_path, form)
     folder = source if source.is_dir() else tmp_path
     sharer = shutil.copy(next(folder.glob("*.mil")), folder / "sharer.txt")
     old = (folder / "weights/weight.bin").read_bytes()
-    mend(milgate, source, None, x=LOUD_INPUT)
+    mend(milgate, source, None, x=np.ones((16, 16)))
     new = (folder / "weights/weight.bin").read_bytes()
     assert len(new) > len(old) and new[64 : len(old)] == old[64:]
-    assert agrees(milgate, source, sharer, x=LOUD_INPUT)
+    assert agrees(milgate, source, sharer)
 
 
 def test_texts_that_share_weights_are_mended_in_turn(milgate, tmp_path):
-    mask, type = np.where(np.eye(2, 64), -np.inf, 0).astype("f2"), fp16(2, 64)
-    weight_file(tmp_path / "weights/weight.bin", mask)
-    statements = [
-        f"{type} w = const()[val = {type}({blob()})]",
-        f"{type} s = add(x = x, y = w)",
-        f"{type} y = softmax(x = s, axis = int32(-1))",
-    ]
     for name in "abc":
-        (tmp_path / f"{name}.mil").write_text(program(statements, f"{type} x"))
+        write_masked(tmp_path, f"{name}.mil")
     done = milgate("check", ".", *FIX, "--strict", "-j3", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stderr.count("fixed 1 finding") == 3
 
 
 def test_a_bundle_keeps_its_other_files(milgate, tmp_path):
-    source = loud_product_as(milgate, tmp_path, "m.mlmodelc")
+    source = masked_as(milgate, tmp_path, "m.mlmodelc")
     (source / "analytics").mkdir()
     (source / "analytics/coremldata.bin").write_bytes(b"\1\2")
     mend(milgate, source, tmp_path / "out.mlmodelc")
     old, new = files_of(source), files_of(tmp_path / "out.mlmodelc")
     assert old.keys() == new.keys()
-    assert [name for name in old if old[name] != new[name]] == ["model.mil"]
+    assert [name for name in sorted(old) if old[name] != new[name]] == [
+        "model.mil",
+        "weights/weight.bin",
+    ]
 
 
 def test_a_copy_beside_the_text_shares_its_weights(milgate, tmp_path):
@@ -112,8 +107,8 @@ def test_a_model_with_nothing_to_mend_is_copied(milgate, tmp_path):
 
 
 def test_the_diff_of_a_package_is_of_its_text(milgate, tmp_path):
-    source = loud_product_as(milgate, tmp_path, "m.mlpackage")
-    done = milgate("check", source, "--diff")
+    source = masked_as(milgate, tmp_path, "m.mlpackage")
+    done = milgate("check", source, "--diff", "--unsafe-fixes")
     removed = [line[1:] for line in done.stdout.splitlines()[2:] if line.startswith("-")]
     assert done.returncode == 1 and done.stdout.startswith(f"--- {source}\n")
     assert removed and set(removed) <= set(milgate("show", source).stdout.splitlines())
@@ -144,8 +139,8 @@ def test_stdin_can_go_to_an_output(milgate, tmp_path):
     ],
 )
 def test_a_refusal_says_why_and_writes_nothing(milgate, tmp_path, line, message):
-    loud_product_as(milgate, tmp_path, "m.mlpackage")
-    np.save(tmp_path / "x.npy", LOUD_INPUT)
+    masked_as(milgate, tmp_path, "m.mlpackage")
+    np.save(tmp_path / "x.npy", np.ones((16, 16)))
     (tmp_path / "notes.mil").write_text("not a model\n")
     (tmp_path / "bad.mil").write_text(program([f"{V} y = rms_norm(x = x)"], f"{V} x"))
     before = files_of(tmp_path)
