@@ -27,7 +27,7 @@ from fix.rewrite_cases import MAKERS, cases_of, log_softmax, reduce_log_sum_exp
 ROW, PAIR = tensor((1, 32)), tensor((2,))
 # h15 takes `logical_and`, and a `slice_update` under one release.
 FLAGS = {"logical_and": ("--target", "m1")}
-DEFAULT_FLAGS = ("--target", "m3", "--os", "26")
+DEFAULT_FLAGS = ("--target", "m3", "--os", "26", "--ignore", "ane/extent")
 # The only ops that may have an unsafe rewrite.
 SOMETIMES_UNSAFE = {"cumsum", "reduce_prod", "scaled_dot_product_attention", "softplus_parametric"}
 ALWAYS_UNSAFE = {"matmul", "linear", "mul", "cast"}

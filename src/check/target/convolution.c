@@ -28,7 +28,7 @@ const mil_target_rule mil_rule_kernel_height = {
                   "which nothing is listed.",
     },
     .constructs = {MIL_LIMIT_kernel_height},
-    .fix = "add up several shorter convolutions, each over a shifted slice",
+    .fix = "join shifted slices of the input along the channels, and use a shorter kernel",
 };
 
 const mil_target_rule mil_rule_kernel_large = {
@@ -42,7 +42,8 @@ const mil_target_rule mil_rule_kernel_large = {
                   "minutes; some do not, and a few give wrong numbers.",
     },
     .constructs = {MIL_FORM_large_kernel, MIL_LIMIT_upsampling_kernel},
-    .fix = "compare its results with the CPU's; for patches, use `space_to_depth` and a 1×1 `conv`",
+    .fix =
+        "use a smaller kernel over more channels: for patches, `pixel_unshuffle` and a 1×1 `conv`",
     .source_fix = "for a patch embedding, use nn.PixelUnshuffle and a 1×1 nn.Conv2d; otherwise "
                   "compare the results with those of ComputeUnit.CPU_ONLY",
 };
@@ -81,7 +82,7 @@ const mil_target_rule mil_rule_dilation = {
                   "the counts alone.",
     },
     .constructs = {MIL_LIMIT_dilation},
-    .fix = "add up several convolutions of 3 taps, each over a shifted slice",
+    .fix = "join shifted slices of the input along the channels, and use a shorter kernel",
 };
 
 const mil_target_rule mil_rule_conv_3d = {
@@ -138,7 +139,7 @@ static void check_side(mil_rule_context *c, uint32_t axis, mil_construct limit,
     mil_obstacle obstacle = mil_obstacle_at(c, limit, quantity, weight->dims[axis]);
     if (limit == MIL_LIMIT_tall_kernel_width)
         obstacle.fix = obstacle.source_fix =
-            "add up several narrower convolutions, each over a shifted slice";
+            "join shifted slices of the input along the channels, and use a narrower kernel";
     mil_yield_obstacle(c, obstacle, "the kernel is %lld %s, and the limit is %lld",
                        (long long)weight->dims[axis], adjective, mil_limit_of(c, &obstacle));
 }

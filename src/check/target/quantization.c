@@ -40,9 +40,10 @@ const mil_target_rule mil_rule_quant_blocks = {
                   "well, and runs.",
     },
     .constructs = {MIL_FORM_block_scales},
-    .fix = "use one scale for each output channel, or a palette (`constexpr_lut_to_dense`)",
-    .source_fix = "quantize with OpLinearQuantizerConfig(granularity=\"per_channel\"), or use "
-                  "palettize_weights",
+    .fix = "to keep the weight small, use one scale for each output channel, or a palette "
+           "(`constexpr_lut_to_dense`)",
+    .source_fix = "to keep the model small, quantize with "
+                  "OpLinearQuantizerConfig(granularity=\"per_channel\"), or use palettize_weights",
     .coreml_reason = "ANE only support per-cout/per-tensor quantization",
 };
 

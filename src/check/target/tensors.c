@@ -1,4 +1,6 @@
 // Limits on the shapes of run-time tensors and states. Constants have none.
+#include "check/target/tensors.h"
+
 #include "check/target/rules.h"
 
 const mil_target_rule mil_rule_rank = {
@@ -143,13 +145,13 @@ static bool is_only_rearranged(const mil_rule_context *c, const mil_variable *va
            !(c->uses[variable->index] & MIL_IS_COMPUTED_ON);
 }
 
-static mil_construct limit_on(const mil_rule_context *c, const mil_variable *variable,
-                              uint32_t rank, uint32_t axis) {
+static mil_construct limit_on(const mil_variable *variable, bool is_convolved, uint32_t rank,
+                              uint32_t axis) {
     mil_op_kind kind = mil_op_kind_of(variable->op);
     if (rank == MIL_COUNT(roles))
         return roles[axis];
-    if (rank == MIL_COUNT(roles_in_1d) && (kind == MIL_OP_conv || kind == MIL_OP_conv_transpose ||
-                                           c->uses[variable->index] & MIL_IS_CONVOLVED))
+    if (rank == MIL_COUNT(roles_in_1d) &&
+        (kind == MIL_OP_conv || kind == MIL_OP_conv_transpose || is_convolved))
         return roles_in_1d[axis];
     if (axis + 1 == rank && kind == MIL_OP_linear)
         return MIL_LIMIT_linear_outputs;
@@ -159,25 +161,37 @@ static mil_construct limit_on(const mil_rule_context *c, const mil_variable *var
 }
 
 // The axis that is most severe, and of those the longest.
-static suspicion inspect_extents(const mil_rule_context *c, const mil_variable *variable) {
+static suspicion worst_axis(const mil_target *target, const mil_variable *variable,
+                            bool is_convolved) {
     const mil_type *type = mil_port_tensor(variable->type);
     suspicion worst = {0};
-    if (!has_long_axis(c, type) || is_only_rearranged(c, variable))
-        return worst;
     mil_severity worst_severity = MIL_NOTE;
     for (uint32_t axis = 0; axis < type->rank; axis++) {
-        mil_construct limit = limit_on(c, variable, type->rank, axis);
+        mil_construct limit = limit_on(variable, is_convolved, type->rank, axis);
         suspicion found = {limit, axis, type->dims[axis]};
-        if (!mil_may_exceed(c, limit, found.size))
+        if (found.size <= mil_safe_size(target, limit))
             continue;
-        mil_record record = record_of(c, found);
-        mil_severity severity = mil_record_severity(&c->target, &record);
+        mil_record record = mil_record_at(target, limit, found.size);
+        mil_severity severity = mil_record_severity(target, &record);
         if (severity > worst_severity || (severity == worst_severity && found.size > worst.size)) {
             worst = found;
             worst_severity = severity;
         }
     }
     return worst;
+}
+
+bool mil_find_long_axis(const mil_target *target, const mil_variable *variable, bool is_convolved,
+                        uint32_t *axis) {
+    suspicion found = worst_axis(target, variable, is_convolved);
+    *axis = found.axis;
+    return found.construct;
+}
+
+static suspicion inspect_extents(const mil_rule_context *c, const mil_variable *variable) {
+    if (!has_long_axis(c, mil_port_tensor(variable->type)) || is_only_rearranged(c, variable))
+        return (suspicion){0};
+    return worst_axis(&c->target, variable, c->uses[variable->index] & MIL_IS_CONVOLVED);
 }
 
 // NULL where no reshape would fit, and the rule's own fix is the only one.

@@ -1,0 +1,80 @@
+#include "rewrite/limits/copies.h"
+
+#include "ops/query.h"
+#include "rewrite/limits/sizes.h"
+#include "rewrite/make.h"
+
+void mil_override(mil_rewriter *r, mil_overrides *overrides, mil_parameter_name name,
+                  mil_operand operand) {
+    MIL_PUSH(r->arena, *overrides, (mil_named_operand){name, operand});
+}
+
+void mil_override_window(mil_rewriter *r, mil_overrides *overrides, const mil_op *op,
+                         const mil_window *window) {
+    mil_graph *graph = r->site.graph;
+    size_t count = window->count;
+    int64_t kernel[MIL_MAX_SPATIAL_AXES], strides[MIL_MAX_SPATIAL_AXES];
+    int64_t dilations[MIL_MAX_SPATIAL_AXES], pad[2 * MIL_MAX_SPATIAL_AXES];
+    for (size_t i = 0; i < count; i++) {
+        const mil_window_axis *axis = &window->axes[i];
+        kernel[i] = axis->kernel;
+        strides[i] = axis->stride;
+        dilations[i] = axis->kernel > 1 ? axis->dilation : 1;
+        pad[2 * i] = axis->pad_before;
+        pad[2 * i + 1] = axis->pad_after;
+    }
+    mil_override(r, overrides, MIL_ARG_strides, mil_graph_ints(graph, strides, count));
+    mil_override(r, overrides, MIL_ARG_pad_type, mil_graph_string(graph, "custom"));
+    mil_override(r, overrides, MIL_ARG_pad, mil_graph_ints(graph, pad, 2 * count));
+    if (mil_op_argument(op, MIL_ARG_kernel_sizes)) {
+        mil_override(r, overrides, MIL_ARG_kernel_sizes, mil_graph_ints(graph, kernel, count));
+        mil_override(r, overrides, MIL_ARG_ceil_mode, mil_make_flag(r, false));
+    } else {
+        mil_override(r, overrides, MIL_ARG_dilations, mil_graph_ints(graph, dilations, count));
+        mil_override(r, overrides, MIL_ARG_output_shape, (mil_operand){0});
+    }
+}
+
+mil_operand mil_parameter_of(const mil_op *op, mil_parameter_name name) {
+    const mil_operand *operand = mil_op_operand(op, name);
+    return operand ? *operand : (mil_operand){.value = mil_op_attribute(op, name)};
+}
+
+static bool add_overrides(mil_rewriter *r, mil_overrides *all, const mil_overrides *overrides,
+                          mil_parameter_name name) {
+    size_t before = all->count;
+    for (size_t i = 0; i < overrides->count; i++)
+        if (overrides->items[i].name == name)
+            mil_override(r, all, name, overrides->items[i].operand);
+    return all->count > before;
+}
+
+mil_operand mil_make_variant(mil_rewriter *r, const mil_op *op, const mil_overrides *overrides) {
+    const mil_definition *definition = mil_definition_in(mil_op_kind_of(op), op->opset);
+    mil_overrides all = {0};
+    for (uint32_t i = 0; i < definition->parameter_count; i++) {
+        mil_parameter_name name = definition->parameters[i].name;
+        if (!add_overrides(r, &all, overrides, name))
+            mil_override(r, &all, name, mil_parameter_of(op, name));
+    }
+    return mil_insert(&r->at, mil_op_kind_of(op), all.items, all.count);
+}
+
+bool mil_known_window(mil_rewriter *r, mil_window *window) {
+    const mil_type *x = mil_type_of(r->call, MIL_ARG_x);
+    if (!mil_window_of(r->call, window))
+        return false;
+    for (uint32_t i = 0; i < window->count; i++) {
+        mil_window_axis *axis = &window->axes[i];
+        int64_t size = x->dims[2 + i];
+        if (size < 1 || axis->kernel < 1 || axis->output < 1 || axis->pad_before < 0 ||
+            axis->pad_after < 0 || mil_dim_multiply(axis->kernel, axis->dilation) > INT32_MAX)
+            return false;
+        if (mil_op_kind_of(r->call->op) == MIL_OP_conv_transpose)
+            axis->pad_after = mil_window_reach(axis, size) - axis->pad_before - axis->output;
+        else
+            axis->pad_after = mil_larger(axis->pad_after, mil_window_reach(axis, axis->output) -
+                                                              axis->pad_before - size);
+    }
+    return true;
+}

@@ -1,0 +1,33 @@
+// Ops like a given one, on other operands.
+#pragma once
+
+#include "ops/geometry.h"
+#include "rewrite/rewriter.h"
+
+// Arguments that replace an op's own, or are added to them. An empty operand takes one away.
+typedef MIL_VECTOR(mil_named_operand) mil_overrides;
+
+void mil_override(mil_rewriter *r, mil_overrides *overrides, mil_parameter_name name,
+                  mil_operand operand);
+// Gives a convolution or a pool this window, with its padding written out.
+void mil_override_window(mil_rewriter *r, mil_overrides *overrides, const mil_op *op,
+                         const mil_window *window);
+
+// The op's parameter, whether it is in `( )` or in `[ ]`; empty if it is absent.
+mil_operand mil_parameter_of(const mil_op *op, mil_parameter_name name);
+// Gives the first result.
+mil_operand mil_make_variant(mil_rewriter *r, const mil_op *op, const mil_overrides *overrides);
+
+// The window of the op that is bound, if all of it is known. What a rounded-up window reaches past
+// the input counts as padding. For `conv_transpose`, `pad_after` is what `output` leaves uncovered
+// of the full result, and is negative if `output` is longer.
+bool mil_known_window(mil_rewriter *r, mil_window *window);
+
+static inline int64_t mil_window_span(const mil_window_axis *axis) {
+    return (axis->kernel - 1) * axis->dilation + 1;
+}
+
+// How far so many windows reach.
+static inline int64_t mil_window_reach(const mil_window_axis *axis, int64_t count) {
+    return (count - 1) * axis->stride + mil_window_span(axis);
+}

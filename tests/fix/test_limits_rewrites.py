@@ -1,0 +1,194 @@
+"""What is too large for the target is split or folded, and keeps its numbers."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pytest
+from fix.harness import (
+    REWRITES,
+    ROUNDING,
+    SEEDS,
+    fixable,
+    hold_to_exact,
+    is_as_near,
+    make_cases,
+    mend,
+    program,
+    program_of,
+    results_of,
+    tensor,
+    values,
+)
+from fix.limits_cases import COREML, GROUPS, M1, M4, OUTPUTS, Net, cases_of
+
+from fix import limits_cases as nets
+
+UNSAFE = {"channels", "long sums", "softmax"}
+
+
+def rules_of(milgate, text, *flags):
+    return {d["rule"] for d in milgate.findings(text, *flags) if d["severity"] != "note"}
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("group", GROUPS)
+def test_a_rewrite_is_as_near_the_exact_result_as_the_op_was(optimised, evaluate, group, seed):
+    safe = hold_to_exact(optimised, evaluate, cases_of(group, seed), *GROUPS[group][1])
+    assert set(safe) == {group not in UNSAFE}
+
+
+@pytest.mark.parametrize("group", [group for group in GROUPS if group != "long weights"])
+def test_no_finding_is_left_or_added(optimised, group):
+    row, flags, _ = GROUPS[group]
+    text, flags = program_of(*cases_of(group)), (*flags, "--ignore=ane/ports")
+    rule = row.split()[0].replace("_", "-")
+    assert any(found.endswith(rule) for found in rules_of(optimised, text, *flags))
+    assert rules_of(optimised, mend(optimised, text, "--unsafe-fixes", *flags), *flags) == set()
+
+
+def test_every_rewrite_has_a_case():
+    table = (REWRITES / "limits" / "table.def").read_text()
+    rows = re.findall(r"^REWRITE\(mil_rule_(\w+), mil_rewrite_(\w+),", table, re.MULTILINE)
+    assert len(rows) == table.count("REWRITE(")
+    cases = {row for row, _, _ in GROUPS.values()} | {"fp8 compressed_weight"}
+    assert {" ".join(row) for row in rows} == cases
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def draw(rng):
+    return partial(values, rng)
+
+
+def assert_same_numbers(evaluate, net, before, after):
+    assert after != before
+    old, new = (results_of(evaluate, text, [net])[0] for text in (before, after))
+    assert is_as_near(new, old, net.exact).all()
+    np.testing.assert_allclose(new, net.exact, rtol=ROUNDING, atol=1e-3)
+
+
+def test_fp8_weights_are_expanded(milgate, evaluate, rng, draw):
+    """The evaluator has no fp8, so only the result can be run."""
+    net = nets.compressed(nets.fp8)(rng, draw)
+    after = mend(milgate, program_of(net), *M4)
+    np.testing.assert_allclose(*results_of(evaluate, after, [net]), net.exact, ROUNDING, 1e-3)
+
+
+def test_an_expansion_states_its_size(milgate, rng, draw):
+    net = Net()
+    data, scale = net.const(np.ones((50, 64), int), "uint4"), net.const(np.ones((50, 2)))
+    w = net.op("constexpr_blockwise_shift_scale", data.exact, data=data, scale=scale)
+    nets.linear(net, net.input(draw((1, 64))), w, nets.plain(net, rng, (50,)))
+    assert "takes 6.4 kB in place of 1.8 kB" in milgate("check", "-", stdin=program_of(net)).stdout
+
+
+@pytest.mark.parametrize("weight", [nets.packed_palette, nets.packed_sparse])
+def test_weights_packed_before_ios18_stay_packed(optimised, evaluate, weight):
+    makers = {
+        nets.kernels((2, 40), (16, 16), strides=(1, 2), weights=[weight]): 5,
+        nets.through([partial(nets.from_linear, weights=[weight])], [nets.extreme], [OUTPUTS]): 1,
+    }
+    for net in make_cases(makers, "packed"):
+        before = program_of(net).replace("ios18", "ios16")
+        after = mend(optimised, before, *M1)
+        assert "constexpr_" in after
+        old, new = (results_of(evaluate, text, [net])[0] for text in (before, after))
+        assert after != before
+        assert is_as_near(new, old, net.exact).all()
+
+
+def test_patches_before_ios16_need_no_pixel_unshuffle(milgate, evaluate, rng, draw):
+    net = Net()
+    x, w = net.input(draw((1, 3, 28, 42))), nets.plain(net, rng, (4, 3, 14, 14))
+    nets.conv(net, x, w, [14, 14])
+    assert "pixel_unshuffle" in mend(milgate, program_of(net))
+    before = program_of(net).replace("ios18", "ios15")
+    assert_same_numbers(evaluate, net, before, mend(milgate, before))
+
+
+def test_the_batch_may_be_unknown(optimised, evaluate, rng, draw):
+    folded, split = Net(), Net()
+    w = nets.plain(folded, rng, (4, 1, 64))
+    nets.conv(folded, folded.input(draw((7, 2, 99))), w, [2], groups=2)
+    nets.extreme(split, np.random.default_rng(1), nets.relu(split, split.input(draw((7, 20000)))))
+    for net in folded, split:
+        before = re.sub(r"fp16, \[7\b", "fp16, [?", program_of(net))
+        assert_same_numbers(evaluate, net, before, mend(optimised, before, *M1))
+
+
+@pytest.mark.parametrize(("length", "ends_in_cast"), [(151936, True), (65537, False)])
+def test_an_output_is_split_if_it_cannot_be_joined(optimised, evaluate, draw, length, ends_in_cast):
+    net = Net()
+    sizes = [65536] * (length // 65536) + [length % 65536]
+    parts = tuple(net.input(draw((2, size))) for size in sizes)
+    exact = np.concatenate([part.exact for part in parts], 1)
+    y = net.op("concat", exact, values=parts, axis=1, interleave=False)
+    if ends_in_cast:
+        net.add(exact, f'cast(dtype = string("fp32"), x = {y.name})', "fp32")
+    before = program_of(net)
+    assert mend(optimised, before, *M4) == before
+    done = optimised("check", "--fix", "--unsafe-fixes", *M4, "-", stdin=before)
+    names = re.search(r"-> \((.*)\);", done.stdout)[1].split(", ")
+    assert names == [f"out0_{i}" for i in range(len(names))]
+    assert (
+        f"`{names[-1]}` in place of `out0`, and joins them in that order along axis 1"
+        in done.stderr
+    )
+    inputs = {f"{name}0": x for name, x in net.inputs.items()}
+    np.testing.assert_array_equal(np.concatenate(evaluate(done.stdout, inputs, *names), 1), exact)
+    assert "ane/extent" not in rules_of(optimised, done.stdout, *M4)
+    assert not fixable(optimised, before.replace("in0_0", "out0_1"), *M4)
+
+
+def test_lookups_read_the_pieces_of_a_tied_table(optimised, evaluate, rng):
+    net = nets.tied_embedding(rng, 20000)
+    before = program_of(net)
+    after = mend(optimised, before, *M1, *COREML)
+    assert "[20000, 2]" not in after
+    assert rules_of(optimised, after, *M1, *COREML) == set()
+    assert_same_numbers(evaluate, net, before, after)
+    shown = optimised("check", *M1, "-", stdin=before).stdout
+    assert "stores 80.0 kB of shared weights twice" in " ".join(shown.split())
+
+
+def test_a_product_is_split_though_the_next_op_needs_the_whole(optimised, evaluate, rng, draw):
+    net = Net()
+    x = nets.from_linear(net, rng, draw, OUTPUTS, [nets.plain])
+    net.op("reverse", x.exact[:, ::-1], x=x, axes=[1])
+    before = program_of(net)
+    after = mend(optimised, before, *M1)
+    assert after.count("= linear(") == 2
+    assert_same_numbers(evaluate, net, before, after)
+    assert not fixable(optimised, after, *M1)
+
+
+def test_nothing_is_split_that_gains_nothing(milgate, draw):
+    net = Net()
+    x = nets.relu(net, net.input(draw((2, 20000))))
+    net.op("reverse", x.exact, x=x, axes=[1])
+    assert rules_of(milgate, program_of(net), *M1) == {"ane/extent"}
+    assert not fixable(milgate, program_of(net), *M1)
+
+
+def test_a_tensor_with_two_long_axes_is_left(milgate):
+    column, square = tensor((20000, 1)), tensor((20000, 20000))
+    flags = "transpose_x = bool(false), transpose_y = bool(true)"
+    body = f"{square} y = matmul({flags}, x = x, y = x);"
+    text = program(f"func main<ios18>({column} x) {{ {body} }} -> (y);")
+    assert mend(milgate, text, "--unsafe-fixes", *M1) == text
+
+
+def test_a_region_has_one_rewrite_however_many_findings(milgate, draw):
+    net = Net()
+    x = net.input(draw((1, 20000)))
+    for _ in range(20):
+        x = nets.relu(net, nets.transpose(net, nets.transpose(net, x, 1, 0), 1, 0))
+    text = program_of(net)
+    assert len(milgate.findings(text, *M1)) > 10
+    assert len(fixable(milgate, text, *M1)) == 1
+    assert rules_of(milgate, mend(milgate, text, *M1), *M1) == set()
