@@ -23,7 +23,8 @@ static void reply_quick_fix(mil_request *request, const mil_diagnostic *finding)
     mil_json_object(json, NULL);
     mil_json_string(json, "title", title_of(request, finding));
     mil_json_string(json, "kind", "quickfix");
-    mil_json_bool(json, "isPreferred", finding->safety == MIL_FIX_SAFE);
+    if (request->client->takes_preferred_actions)
+        mil_json_bool(json, "isPreferred", finding->safety == MIL_FIX_SAFE);
     mil_json_array(json, "diagnostics");
     mil_reply_finding(request, finding);
     mil_json_end_array(json);
@@ -80,27 +81,20 @@ static void reply_fix_all(mil_request *request) {
     mil_json_end_object(request->result);
 }
 
-static bool lists(const json_t *kinds, const char *kind) {
-    for (size_t i = 0; i < json_array_size(kinds); i++) {
-        const char *listed = json_string_value(json_array_get(kinds, i));
-        if (listed && strcmp(listed, kind) == 0)
-            return true;
-    }
-    return false;
-}
-
 void mil_lsp_code_actions(mil_request *request) {
     mil_span range;
     if (!mil_read_range(request->document, mil_member(request->params, "range"), &range)) {
         mil_refuse(request, MIL_LSP_INVALID_PARAMS, "`range` needs a `start` and a later `end`");
         return;
     }
+    if (!request->client->takes_code_actions)
+        return;
     const json_t *only = mil_member(request->params, "context.only");
     mil_json_array(request->result, NULL);
-    if (!json_array_size(only) || lists(only, "quickfix"))
+    if (!json_array_size(only) || mil_lists_string(only, "quickfix"))
         reply_quick_fixes(request, range);
     // Clients ask for actions at every move of the cursor, and this one costs several checks.
-    if (lists(only, "source") || lists(only, "source.fixAll"))
+    if (mil_lists_string(only, "source") || mil_lists_string(only, "source.fixAll"))
         reply_fix_all(request);
     mil_json_end_array(request->result);
 }

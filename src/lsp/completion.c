@@ -10,6 +10,7 @@ typedef enum {
     ITEM_FUNCTION = 3,
     ITEM_FIELD = 5,
     ITEM_VARIABLE = 6,
+    ITEM_VALUE = 12,
     ITEM_KEYWORD = 14,
     ITEM_CHOICE = 20,
 } item_kind;
@@ -28,7 +29,8 @@ static void offer(completer *c, item_kind kind, const char *label, const char *t
     mil_json *json = c->request->result;
     mil_json_object(json, NULL);
     mil_json_string(json, "label", label);
-    mil_json_int(json, "kind", kind);
+    bool is_known = kind != ITEM_CHOICE || c->request->client->takes_any_item_kind;
+    mil_json_int(json, "kind", is_known ? kind : ITEM_VALUE);
     if (detail)
         mil_json_string(json, "detail", detail);
     mil_json_string(json, "sortText", mil_arena_printf(c->request->arena, "%04u", c->count++));

@@ -8,11 +8,15 @@ void mil_reply_finding(mil_request *request, const mil_diagnostic *finding) {
     mil_json_int(json, "severity", severities[finding->severity]);
     mil_json_string(json, "code", finding->rule->id);
     mil_json_string(json, "source", "milgate");
-    mil_json_string(json, "message",
-                    finding->help ? mil_arena_printf(request->arena, "%s\nhelp: %s",
-                                                     finding->message, finding->help)
-                                  : finding->message);
-    if (finding->related) {
+    bool lists_related = finding->related && request->client->takes_related_places;
+    mil_buffer message = {.arena = request->arena};
+    mil_put(&message, finding->message);
+    if (finding->related && !lists_related)
+        mil_putf(&message, "\nline %u: %s", finding->related_start.line, finding->related);
+    if (finding->help)
+        mil_putf(&message, "\nhelp: %s", finding->help);
+    mil_json_text(json, "message", mil_buffer_text(&message));
+    if (lists_related) {
         mil_json_array(json, "relatedInformation");
         mil_json_object(json, NULL);
         mil_reply_location(request, "location", finding->related_span);
@@ -36,7 +40,8 @@ void mil_lsp_diagnostics(mil_request *request) {
     mil_json *json = request->result;
     mil_json_object(json, NULL);
     mil_json_string(json, "uri", document->uri);
-    mil_json_int(json, "version", document->version);
+    if (request->client->takes_versions)
+        mil_json_int(json, "version", document->version);
     mil_json_array(json, "diagnostics");
     if (document->config_error)
         reply_config_error(request, document->config_error);

@@ -6,11 +6,17 @@
 #include "ops/describe.h"
 #include "ops/query.h"
 
-// Indented rather than fenced, on one line: nothing in users' text can end the block.
-static void put_code(mil_buffer *out, const char *code) {
-    mil_put(out, "    ");
-    mil_put_printable(out, mil_text_of(code));
-    mil_put(out, "\n\n");
+// Indented rather than fenced: nothing in users' text can end the block, and it reads well as plain
+// text too.
+static void put_code(mil_buffer *out, mil_text code) {
+    for (mil_text line; mil_text_split(&code, '\n', &line);) {
+        if (!line.length)
+            continue;
+        mil_put(out, "    ");
+        mil_put_printable(out, line);
+        mil_put_char(out, '\n');
+    }
+    mil_put_char(out, '\n');
 }
 
 static void describe_value(mil_buffer *out, const mil_request *request,
@@ -29,7 +35,7 @@ static void describe_value(mil_buffer *out, const mil_request *request,
                  mil_excerpt(out->arena, (mil_text){value->literal, value->literal_length}));
     else if (op && place < op->name_start)
         mil_putf(&line, " = %s(…)", op->name->text);
-    put_code(out, mil_buffer_string(&line));
+    put_code(out, mil_buffer_text(&line));
 }
 
 static void describe_support(mil_buffer *out, mil_op_kind kind, const mil_target *target) {
@@ -61,9 +67,9 @@ static void describe_op(mil_buffer *out, mil_document *document, mil_op_kind kin
         mil_putf(out, "The signature of `%s` is not public.\n", mil_op_kind_text(kind));
         return;
     }
-    mil_put(out, "```\n");
-    mil_print_signature(out, kind, definition ? definition : row->definitions);
-    mil_put(out, "```\n\n");
+    mil_buffer signature = {.arena = out->arena};
+    mil_print_signature(&signature, kind, definition ? definition : row->definitions);
+    put_code(out, mil_buffer_text(&signature));
     if (!definition)
         mil_putf(out, "It needs the opset `%s`.\n\n", mil_opset_tag(row->definitions->since));
     mil_target target = mil_options_target(mil_document_options(document), MIL_ROUTE_DIRECT);
@@ -100,12 +106,28 @@ void mil_lsp_hover(mil_request *request) {
     if (!text.length)
         return;
     mil_json_object(request->result, NULL);
-    mil_reply_markdown(request, "contents", mil_buffer_text(&text));
+    mil_json_object(request->result, "contents");
+    mil_json_string(request->result, "kind",
+                    request->client->takes_markdown ? "markdown" : "plaintext");
+    mil_json_text(request->result, "value", mil_buffer_text(&text));
+    mil_json_end_object(request->result);
     mil_reply_range(request, "range", context->word.span);
     mil_json_end_object(request->result);
 }
 
-// Each is given by its place in the label, since `pad` is also part of `pad_type`.
+// Its place in the signature's label is the surer, since `pad` is also part of `pad_type`.
+static void reply_parameter_label(mil_request *request, const char *name, size_t start) {
+    mil_json *json = request->result;
+    if (!request->client->takes_label_offsets) {
+        mil_json_string(json, "label", name);
+        return;
+    }
+    mil_json_array(json, "label");
+    mil_json_int(json, NULL, (int64_t)start);
+    mil_json_int(json, NULL, (int64_t)(start + strlen(name)));
+    mil_json_end_array(json);
+}
+
 static void reply_parameters(mil_request *request, const mil_call_site *site, mil_buffer *label) {
     mil_json *json = request->result;
     mil_json_array(json, "parameters");
@@ -113,11 +135,8 @@ static void reply_parameters(mil_request *request, const mil_call_site *site, mi
         const mil_parameter *parameter = &site->definition->parameters[i];
         mil_put(label, i ? ", " : "");
         mil_json_object(json, NULL);
-        mil_json_array(json, "label");
-        mil_json_int(json, NULL, (int64_t)label->length);
+        reply_parameter_label(request, mil_parameter_text(parameter->name), label->length);
         mil_put(label, mil_parameter_text(parameter->name));
-        mil_json_int(json, NULL, (int64_t)label->length);
-        mil_json_end_array(json);
         mil_put(label, parameter->presence == MIL_OPTIONAL ? "?" : "");
         mil_buffer description = {.arena = request->arena};
         mil_print_parameter(&description, parameter);

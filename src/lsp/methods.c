@@ -6,16 +6,24 @@
 #include "lsp/layout.h"
 #include "lsp/names.h"
 
-const char mil_lsp_capabilities[] =
-    "{\"positionEncoding\": \"utf-16\", "
+static const char basic_capabilities[] =
+    "\"positionEncoding\": \"utf-16\", "
     "\"textDocumentSync\": {\"openClose\": true, \"change\": 2, \"save\": true}, "
     "\"completionProvider\": {\"triggerCharacters\": [\"(\", \"=\", \"\\\"\", \"<\"]}, "
     "\"signatureHelpProvider\": {\"triggerCharacters\": [\"(\", \",\"]}, "
-    "\"codeActionProvider\": {\"codeActionKinds\": [\"quickfix\", \"source.fixAll\"]}, "
-    "\"renameProvider\": {\"prepareProvider\": true}, "
     "\"hoverProvider\": true, \"definitionProvider\": true, \"referencesProvider\": true, "
     "\"documentHighlightProvider\": true, \"documentSymbolProvider\": true, "
-    "\"documentFormattingProvider\": true}";
+    "\"documentFormattingProvider\": true";
+
+void mil_put_capabilities(mil_buffer *out, const mil_client *client) {
+    mil_putf(out, "{%s, \"renameProvider\": %s", basic_capabilities,
+             client->prepares_renames ? "{\"prepareProvider\": true}" : "true");
+    if (client->takes_code_actions)
+        mil_put(
+            out,
+            ", \"codeActionProvider\": {\"codeActionKinds\": [\"quickfix\", \"source.fixAll\"]}");
+    mil_put_char(out, '}');
+}
 
 static const struct {
     const char *name;

@@ -60,13 +60,6 @@ void mil_reply_edit(mil_request *request, const char *key, mil_span span, mil_te
     mil_json_end_object(request->result);
 }
 
-void mil_reply_markdown(mil_request *request, const char *key, mil_text text) {
-    mil_json_object(request->result, key);
-    mil_json_string(request->result, "kind", "markdown");
-    mil_json_text(request->result, "value", text);
-    mil_json_end_object(request->result);
-}
-
 void mil_reply_begin_edits(mil_request *request, const char *key) {
     mil_json_object(request->result, key);
     mil_json_object(request->result, "changes");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "lsp/client.h"
 #include "lsp/document.h"
 #include "lsp/wire.h"
 
@@ -13,11 +14,6 @@ typedef enum {
     MIL_LSP_NOT_INITIALIZED = -32002,
     MIL_LSP_REQUEST_FAILED = -32803,
 } mil_lsp_error;
-
-// What the client said that it can do.
-typedef struct {
-    bool nests_symbols, watches_files;
-} mil_client;
 
 typedef struct {
     mil_arena *arena; // for this message
@@ -42,7 +38,6 @@ bool mil_read_range(mil_document *document, const json_t *range, mil_span *span)
 void mil_reply_range(mil_request *request, const char *key, mil_span span);
 void mil_reply_location(mil_request *request, const char *key, mil_span span);
 void mil_reply_edit(mil_request *request, const char *key, mil_span span, mil_text text);
-void mil_reply_markdown(mil_request *request, const char *key, mil_text text);
 // A workspace edit of the document. Calls of mil_reply_edit go between the two.
 void mil_reply_begin_edits(mil_request *request, const char *key);
 void mil_reply_end_edits(mil_request *request);

@@ -30,15 +30,12 @@ static const char watch_request[] =
     "{\"globPattern\": \"**/weights/*\"}]}}]}}";
 
 static void initialize(mil_server *server, mil_request *request) {
-    const json_t *can = mil_member(request->params, "capabilities");
-    server->client.nests_symbols = json_is_true(
-        mil_member(can, "textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"));
-    server->client.watches_files =
-        json_is_true(mil_member(can, "workspace.didChangeWatchedFiles.dynamicRegistration"));
+    server->client = mil_client_of(mil_member(request->params, "capabilities"));
     server->stage = SERVING;
-    mil_putf(request->result->out,
-             "{\"capabilities\": %s, \"serverInfo\": {\"name\": \"milgate\", \"version\": \"%s\"}}",
-             mil_lsp_capabilities, mil_version());
+    mil_buffer *out = request->result->out;
+    mil_put(out, "{\"capabilities\": ");
+    mil_put_capabilities(out, &server->client);
+    mil_putf(out, ", \"serverInfo\": {\"name\": \"milgate\", \"version\": \"%s\"}}", mil_version());
 }
 
 static void start_watching(mil_server *server) {
@@ -131,7 +128,8 @@ mil_server *mil_server_new(bool may_read_files) {
     mil_server *server = calloc(1, sizeof *server);
     if (server && (server->arena = mil_arena_new())) {
         server->input.arena = server->output.arena = server->arena;
-        server->workspace = (mil_workspace){server->arena, &server->output, may_read_files};
+        server->workspace =
+            (mil_workspace){server->arena, &server->output, &server->client, may_read_files};
         return server;
     }
     free(server);

@@ -112,3 +112,12 @@ json_t *mil_member(const json_t *object, const char *path) {
     }
     return member;
 }
+
+bool mil_lists_string(const json_t *array, const char *string) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *listed = json_string_value(json_array_get(array, i));
+        if (listed && strcmp(listed, string) == 0)
+            return true;
+    }
+    return false;
+}

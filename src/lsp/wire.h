@@ -18,3 +18,4 @@ json_t *mil_decode_message(mil_arena *arena, mil_text body, json_error_t *error)
 
 // The member at a path such as "textDocument.uri"; NULL if any part of it is missing.
 json_t *mil_member(const json_t *object, const char *path);
+bool mil_lists_string(const json_t *array, const char *string);

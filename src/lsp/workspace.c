@@ -6,8 +6,10 @@
 
 static void publish(mil_workspace *workspace, mil_document *document) {
     mil_buffer params = {.arena = mil_arena_child(workspace->arena)};
-    mil_lsp_diagnostics(&(mil_request){
-        .arena = params.arena, .document = document, .result = &(mil_json){.out = &params}});
+    mil_lsp_diagnostics(&(mil_request){.client = workspace->client,
+                                       .arena = params.arena,
+                                       .document = document,
+                                       .result = &(mil_json){.out = &params}});
     mil_put_notification(workspace->output, "textDocument/publishDiagnostics", &params);
     document->is_published = true;
     mil_arena_free(params.arena);

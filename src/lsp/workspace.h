@@ -6,6 +6,7 @@
 typedef struct {
     mil_arena *arena;
     mil_buffer *output;
+    const mil_client *client;
     bool may_read_files;
     MIL_VECTOR(mil_document *) documents;
 } mil_workspace;

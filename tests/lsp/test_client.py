@@ -6,17 +6,30 @@ import random
 import pytest
 from evidence.tables import row, table
 from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 from pygls.workspace import TextDocument
 
 ROW = "tensor<fp16, [1, 32]>"
-CAPABILITIES = lsp.ClientCapabilities(
-    text_document=lsp.TextDocumentClientCapabilities(
-        document_symbol=lsp.DocumentSymbolClientCapabilities(
-            hierarchical_document_symbol_support=True
-        )
-    )
+CAPABILITIES = get_converter().structure(
+    {
+        "textDocument": {
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+            "publishDiagnostics": {"relatedInformation": True, "versionSupport": True},
+            "hover": {"contentFormat": ["markdown"]},
+            "rename": {"prepareSupport": True},
+            "signatureHelp": {
+                "signatureInformation": {"parameterInformation": {"labelOffsetSupport": True}}
+            },
+            "completion": {"completionItemKind": {"valueSet": list(range(1, 26))}},
+            "codeAction": {
+                "isPreferredSupport": True,
+                "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
+            },
+        }
+    },
+    lsp.ClientCapabilities,
 )
 
 

@@ -98,6 +98,34 @@ def test_the_life_cycle(milgate):
     assert replies[2]["error"]["code"] == -32600
 
 
+def test_a_client_that_declares_nothing_gets_only_the_basics(milgate):
+    text = TEXT.replace("rleu(x = x);", 'gelu(x = x, mode = string("")); fp16 y = relu(x = x);')
+
+    def at(method, word):
+        position = {"line": 0, "character": text.index(word) + len(word)}
+        place = {"position": position, "range": {"start": position, "end": position}}
+        return message(f"textDocument/{method}", {"textDocument": DOCUMENT, **place}, id=method)
+
+    opened = {"textDocument": {**DOCUMENT, "version": 1, "text": text}}
+    asked = at("hover", "gel") + at("signatureHelp", "gelu(") + at("completion", 'string("')
+    replies = talk(
+        milgate,
+        START + message("textDocument/didOpen", opened) + asked + at("codeAction", "gel") + END,
+    )
+    results = {reply["id"]: reply["result"] for reply in replies if "id" in reply}
+    offered = results[1]["capabilities"]
+    assert offered["renameProvider"] is True and "codeActionProvider" not in offered
+    assert results["codeAction"] is None
+    assert results["hover"]["contents"]["kind"] == "plaintext"
+    (signature,) = results["signatureHelp"]["signatures"]
+    assert {parameter["label"] for parameter in signature["parameters"]} == {"x", "mode"}
+    assert {item["kind"] for item in results["completion"]["items"]} == {12}
+    (published,) = (reply["params"] for reply in replies if "method" in reply)
+    assert "version" not in published
+    (twice,) = (found for found in published["diagnostics"] if "twice" in found["message"])
+    assert "relatedInformation" not in twice and "line 1: it is first" in twice["message"]
+
+
 def test_a_client_that_can_watch_files_is_asked_to(milgate):
     can = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
     start = message("initialize", {"capabilities": can}, id=1) + message("initialized", {})
@@ -111,12 +139,14 @@ def test_the_corpus_draws_what_it_draws_from_check(milgate, tmp_path, settings):
     paths = sorted(folder.rglob("*.mil"))
     documents = ({"uri": path.as_uri(), "version": 1, "text": path.read_text()} for path in paths)
     opens = b"".join(message("textDocument/didOpen", {"textDocument": d}) for d in documents)
+    can = {"textDocument": {"publishDiagnostics": {"relatedInformation": True}}}
+    start = message("initialize", {"capabilities": can}, id=1)
     published = {
         reply["params"]["uri"]: [
             (d["code"], d["severity"], d["range"]["start"]["line"] + 1, d["message"])
             for d in reply["params"]["diagnostics"]
         ]
-        for reply in talk(milgate, START + opens + END)
+        for reply in talk(milgate, start + opens + END)
         if "method" in reply
     }
     checked = {
