@@ -66,7 +66,8 @@ mil_result *cli_baseline_check(const cli_baseline *baseline, const mil_program *
     // A file that is broken for the moment keeps its entries.
     if (!mil_program_is_whole(program))
         return result;
-    update->mended += own->unused;
+    for (size_t i = 0; i < own->unused.count; i++)
+        MIL_PUSH(arena, update->stale, own->unused.items[i]);
     update->by_version_1 += own->by_version_1;
     if (baseline->is_written)
         MIL_PUSH(arena, update->paths, own->path);
@@ -77,7 +78,8 @@ mil_result *cli_baseline_check(const cli_baseline *baseline, const mil_program *
 
 void cli_baseline_merge(cli_baseline *baseline, mil_arena *arena,
                         const cli_baseline_update *update) {
-    baseline->update.mended += update->mended;
+    for (size_t i = 0; i < update->stale.count; i++)
+        MIL_PUSH(arena, baseline->update.stale, update->stale.items[i]);
     baseline->update.by_version_1 += update->by_version_1;
     for (size_t i = 0; i < update->paths.count; i++)
         MIL_PUSH(arena, baseline->update.paths,
@@ -101,6 +103,11 @@ static mil_text replaced_entries(const mil_symbols *checked, const mil_baseline 
     return mil_buffer_text(&text);
 }
 
+static bool has_file(mil_arena *arena, const cli_baseline *baseline,
+                     const mil_baseline_entry *entry) {
+    return access(mil_path_join(arena, baseline->folder, entry->path), F_OK) == 0;
+}
+
 // Files that this run did not check keep their entries, for as long as they exist. Returns NULL,
 // or why the saved entries cannot be replaced.
 static const char *merge(mil_arena *arena, const cli_baseline *baseline, const mil_baseline *saved,
@@ -116,8 +123,7 @@ static const char *merge(mil_arena *arena, const cli_baseline *baseline, const m
     for (size_t i = 0; i < baseline->update.accepted.count; i++)
         MIL_PUSH(arena, *all, baseline->update.accepted.items[i]);
     for (size_t i = 0; i < saved->count; i++)
-        if (!was_checked(&checked, &saved->items[i]) &&
-            access(mil_path_join(arena, baseline->folder, saved->items[i].path), F_OK) == 0)
+        if (!was_checked(&checked, &saved->items[i]) && has_file(arena, baseline, &saved->items[i]))
             MIL_PUSH(arena, *all, saved->items[i]);
     return NULL;
 }
@@ -147,15 +153,34 @@ static bool write_file(mil_arena *arena, const cli_baseline *baseline) {
     return true;
 }
 
+static void report_stale_entries(mil_arena *arena, cli_baseline *baseline) {
+    enum { MOST_NAMED = 20 };
+    mil_baseline *stale = &baseline->update.stale;
+    for (size_t i = 0; i < baseline->known.count; i++) {
+        const mil_baseline_entry *entry = &baseline->known.items[i];
+        if (strcmp(entry->path, "-") != 0 && !has_file(arena, baseline, entry))
+            MIL_PUSH(arena, *stale, *entry);
+    }
+    size_t findings = 0;
+    for (size_t i = 0; i < stale->count; i++) {
+        const mil_baseline_entry *entry = &stale->items[i];
+        findings += entry->count;
+        if (i < MOST_NAMED)
+            cli_complain(arena, "stale in the baseline: %s%s in `%s`", entry->rule,
+                         *entry->value ? mil_arena_printf(arena, " at `%s`", entry->value) : "",
+                         entry->path);
+    }
+    if (findings)
+        cli_complain(arena,
+                     "`%s` accepts %zu finding%s that this check did not make; `--write-baseline` "
+                     "brings it up to date",
+                     baseline->file, findings, mil_plural(findings));
+}
+
 bool cli_baseline_close(cli_call *call, cli_baseline *baseline) {
     if (baseline->is_written)
         return write_file(call->arena, baseline);
-    size_t mended = baseline->update.mended;
-    if (mended)
-        cli_complain(call->arena,
-                     "`%s` accepts %zu finding%s that this check did not make; `--write-baseline` "
-                     "brings it up to date",
-                     baseline->file, mended, mil_plural(mended));
+    report_stale_entries(call->arena, baseline);
     size_t loose = baseline->update.by_version_1;
     if (loose)
         cli_complain(call->arena,

@@ -6,7 +6,7 @@
 
 // What checking some programs has shown. Start with a zeroed one.
 typedef struct {
-    size_t mended;         // accepted findings that no longer occur
+    mil_baseline stale;    // entries whose findings no longer occur; they borrow from `known`
     size_t by_version_1;   // findings that an entry of version 1 accepted
     mil_strings paths;     // when writing: the files checked,
     mil_baseline accepted; // and their findings

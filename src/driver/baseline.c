@@ -227,5 +227,6 @@ void mil_finish_baseline(mil_result *result) {
     list->cap = MIL_MAX_FINDINGS_PER_RULE;
     mil_diagnostics_silence(list, accept_finding, m);
     for (size_t i = 0; i < m->left.count; i++)
-        m->baseline->unused += m->left.items[i].count;
+        if (m->left.items[i].count)
+            MIL_PUSH(result->arena, m->baseline->unused, m->left.items[i]);
 }

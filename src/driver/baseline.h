@@ -44,7 +44,7 @@ typedef struct mil_program_baseline {
     const mil_baseline *known; // sorted, and threads may share it; NULL to accept and record all
 
     mil_baseline recorded; // which the result owns
-    size_t unused;         // findings that `known` has for the program, and that did not occur
+    mil_baseline unused;   // likewise: what `known` has for the program, and did not occur
     size_t by_version_1;   // findings that an entry without a `fault` accepted
     bool accepts_invalid;  // some entry is for an error that makes the program invalid
     struct mil_baseline_matcher *matcher; // during the check

@@ -9,4 +9,14 @@ const mil_rule mil_rule_bad_directive = {
               "lines in the same way. A reason may follow `--`.",
 };
 
-const mil_rule *const mil_silence_rules[] = {&mil_rule_bad_directive, NULL};
+const mil_rule mil_rule_unused_directive = {
+    .id = "mil/unused-directive",
+    .severity = MIL_NOTE,
+    .summary = "a `// milgate: ignore` comment silences nothing",
+    .reason = "The finding has been mended, or the comment is on the wrong line. Left there, it "
+              "would hide the finding if that came back. A rule that the check did not look for, "
+              "such as one of the ANE under `--route none`, is not counted.",
+};
+
+const mil_rule *const mil_silence_rules[] = {&mil_rule_bad_directive, &mil_rule_unused_directive,
+                                             NULL};

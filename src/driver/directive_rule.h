@@ -4,5 +4,5 @@
 
 #include "base/rule.h"
 
-extern const mil_rule mil_rule_bad_directive;
+extern const mil_rule mil_rule_bad_directive, mil_rule_unused_directive;
 extern const mil_rule *const mil_silence_rules[];

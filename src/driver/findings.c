@@ -71,8 +71,7 @@ static void name_surroundings(const mil_result *result, mil_diagnostic *finding)
         finding->op_name = mil_arena_string(result->arena, name.data, name.length);
 }
 
-static void locate_findings(mil_result *result, mil_arena *scratch) {
-    mil_diagnostics *list = &result->diagnostics;
+static void locate_findings(mil_result *result, mil_diagnostics *list, mil_arena *scratch) {
     if (list->kept.count)
         qsort(list->kept.items, list->kept.count, sizeof *list->kept.items, compare_findings);
     mil_locator locator = {.arena = scratch, .source = &result->program->source};
@@ -87,9 +86,11 @@ static void locate_findings(mil_result *result, mil_arena *scratch) {
 }
 
 void mil_end_findings(mil_result *result, mil_arena *scratch) {
+    mil_report_unused_directives(result);
     if (result->options.baseline)
         mil_finish_baseline(result);
     result->diagnostics.is_silenced = NULL;
-    locate_findings(result, scratch);
+    locate_findings(result, &result->diagnostics, scratch);
+    locate_findings(result, &result->silenced, scratch);
     result->verdict = mil_verdict_of(&result->diagnostics);
 }

@@ -14,9 +14,10 @@ struct mil_result {
     mil_arena *arena;
     const mil_program *program;
     mil_options options;
-    mil_route route;                           // the one taken
-    mil_diagnostics diagnostics;               // located, and in the order of the text
-    mil_diagnostics silenced;                  // by option, comment or baseline
+    mil_route route;             // the one taken
+    mil_diagnostics diagnostics; // located, and in the order of the text
+    mil_diagnostics silenced;    // by option, comment or baseline
+    struct mil_silencer *silencer;
     struct mil_function_findings *by_function; // with options.with_index
     mil_verdict verdict;
     MIL_VECTOR(const mil_function_plan *) plans; // see driver/plans.h

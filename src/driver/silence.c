@@ -9,12 +9,20 @@
 typedef struct {
     uint32_t part;
     mil_text name;
+    bool is_used;
 } exemption;
 
+// Where a comment gives one.
 typedef struct {
+    const exemption *exemption;
+    mil_span comment;
+} mention;
+
+typedef struct mil_silencer {
     mil_result *result;
-    mil_arena *arena;
+    mil_arena *scratch;
     mil_table exemptions;
+    MIL_VECTOR(mention) mentions;
 } silencer;
 
 enum { NO_PART = 0 };
@@ -39,13 +47,27 @@ static uint32_t hash_of(exemption key) {
     return (uint32_t)mil_hash_word(mil_hash_text(key.name), key.part);
 }
 
-static bool is_exempt(const silencer *s, exemption key) {
+static exemption *find_exemption(const mil_table *table, exemption key) {
     uint32_t hash = hash_of(key);
-    const exemption *known;
-    for (size_t at = hash; (known = mil_table_next(&s->exemptions, hash, &at));)
+    exemption *known;
+    for (size_t at = hash; (known = mil_table_next(table, hash, &at));)
         if (known->part == key.part && mil_text_equal(known->name, key.name))
-            return true;
-    return false;
+            return known;
+    return NULL;
+}
+
+// Those that name a finding's rule, and its family. Either may be NULL.
+typedef struct {
+    exemption *of_rule, *of_family;
+} exemptions;
+
+static exemptions exemptions_for(const silencer *s, const mil_rule *rule, mil_span span) {
+    if (!s->exemptions.count)
+        return (exemptions){0};
+    uint32_t part = part_at(s->result->program, span.start);
+    mil_text family = {rule->id, strcspn(rule->id, "/") + 1};
+    return (exemptions){find_exemption(&s->exemptions, (exemption){part, mil_text_of(rule->id)}),
+                        find_exemption(&s->exemptions, (exemption){part, family})};
 }
 
 bool mil_can_be_silenced(const mil_rule *rule, mil_severity severity) {
@@ -55,20 +77,25 @@ bool mil_can_be_silenced(const mil_rule *rule, mil_severity severity) {
 
 static bool is_silenced(const void *context, const mil_rule *rule, mil_span span) {
     const silencer *s = context;
-    if (mil_options_ignore(&s->result->options, rule))
-        return mil_can_be_silenced(rule, rule->severity);
-    if (!s->exemptions.count || !mil_can_be_silenced(rule, rule->severity))
+    if (!mil_can_be_silenced(rule, rule->severity))
         return false;
-    uint32_t part = part_at(s->result->program, span.start);
-    mil_text family = {rule->id, strcspn(rule->id, "/") + 1};
-    return is_exempt(s, (exemption){part, mil_text_of(rule->id)}) ||
-           is_exempt(s, (exemption){part, family});
+    exemptions found = exemptions_for(s, rule, span);
+    if (found.of_rule)
+        found.of_rule->is_used = true;
+    if (found.of_family)
+        found.of_family->is_used = true;
+    return found.of_rule || found.of_family || mil_options_ignore(&s->result->options, rule);
+}
+
+bool mil_is_silenced_by_comment(const mil_result *result, const mil_diagnostic *finding) {
+    exemptions found = exemptions_for(result->silencer, finding->rule, finding->span);
+    return found.of_rule || found.of_family;
 }
 
 static void report_fault(const silencer *s, const mil_directive *directive) {
     mil_diagnostics *list = &s->result->diagnostics;
     mil_span span = directive->comment;
-    const char *word = mil_excerpt(s->arena, directive->stray_word);
+    const char *word = mil_excerpt(s->scratch, directive->stray_word);
     const char *nearest = *word ? mil_rule_nearest(directive->stray_word) : NULL;
     if (directive->has_bare_reason)
         mil_help(mil_diagnose(list, &mil_rule_bad_directive, span,
@@ -90,20 +117,68 @@ static void add_directive(void *context, const mil_directive *directive) {
     silencer *s = context;
     report_fault(s, directive);
     uint32_t part = part_at(s->result->program, directive->subject);
-    for (size_t i = 0; part != NO_PART && i < directive->names.count; i++) {
-        exemption key = {part, directive->names.items[i]};
-        if (!is_exempt(s, key))
-            mil_table_add(s->arena, &s->exemptions, hash_of(key),
-                          mil_arena_copy(s->arena, &key, 1, sizeof key));
+    mil_arena *arena = s->result->arena;
+    for (size_t i = 0; i < directive->names.count; i++) {
+        exemption key = {part, directive->names.items[i]},
+                  *known = find_exemption(&s->exemptions, key);
+        if (!known) {
+            known = mil_arena_copy(arena, &key, 1, sizeof key);
+            if (part != NO_PART)
+                mil_table_add(arena, &s->exemptions, hash_of(key), known);
+        }
+        MIL_PUSH(s->scratch, s->mentions, (mention){known, directive->comment});
     }
 }
 
 void mil_start_silencing(mil_result *result, mil_arena *scratch) {
-    silencer *s = MIL_NEW(scratch, silencer, 1);
+    silencer *s = result->silencer = MIL_NEW(result->arena, silencer, 1);
     *s = (silencer){result, scratch};
     mil_diagnostics *list = &result->diagnostics;
     list->is_silenced = is_silenced;
     list->silence_context = s;
     list->shows_invalidating = result->options.for_execution;
     mil_read_directives(scratch, result->program, add_directive, s);
+}
+
+// Whether the check looked for what a rule or a family reports.
+static bool was_sought(const mil_result *result, mil_text name) {
+    if (mil_text_starts_with(name, "mil/"))
+        return true;
+    if (mil_text_starts_with(name, "weights/"))
+        return !result->options.no_weights;
+    if (mil_text_starts_with(name, "coreml/"))
+        return result->route == MIL_ROUTE_COREML;
+    return result->route != MIL_ROUTE_NONE;
+}
+
+// As exemptions without a name.
+static mil_table parts_with_findings(const silencer *s) {
+    mil_table parts = {0};
+    const mil_diagnostics *list = &s->result->diagnostics;
+    for (size_t i = 0; i < list->kept.count; i++) {
+        exemption key = {part_at(s->result->program, list->kept.items[i]->span.start)};
+        if (key.part != NO_PART && !find_exemption(&parts, key))
+            mil_table_add(s->scratch, &parts, hash_of(key),
+                          mil_arena_copy(s->scratch, &key, 1, sizeof key));
+    }
+    return parts;
+}
+
+// An invalid program is not wholly examined, and a statement's finding may hide its lesser ones.
+void mil_report_unused_directives(mil_result *result) {
+    const silencer *s = result->silencer;
+    mil_diagnostics *list = &result->diagnostics;
+    if (!s->mentions.count || mil_diagnostics_invalidate(list) || mil_diagnostics_omitted(list))
+        return;
+    mil_table busy = parts_with_findings(s);
+    for (size_t i = 0; i < s->mentions.count; i++) {
+        const exemption *named = s->mentions.items[i].exemption;
+        if (named->is_used || !was_sought(result, named->name) ||
+            find_exemption(&busy, (exemption){named->part}))
+            continue;
+        mil_help(mil_diagnose(list, &mil_rule_unused_directive, s->mentions.items[i].comment,
+                              "there is no `%.*s` finding here to ignore",
+                              MIL_TEXT_ARGS(named->name)),
+                 "remove it from the comment, unless it is for another route or target");
+    }
 }

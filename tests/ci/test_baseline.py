@@ -274,6 +274,14 @@ def test_mended_findings_are_mentioned(project):
     done = project.check(PASSING)
     assert done.returncode == 0
     assert "accepts 1 finding that this check did not make" in done.stderr
+    assert "stale in the baseline: ane/scatter at `y` in `k.mil`" in done.stderr
+
+
+def test_entries_of_a_deleted_file_are_stale(project):
+    project.accept({"k.mil": BLOCKED, "other.mil": BLOCKED})
+    assert project.check(BLOCKED).stderr == ""
+    (project.folder / "other.mil").unlink()
+    assert "ane/scatter at `y` in `other.mil`" in project.check(BLOCKED).stderr
 
 
 def test_writing_keeps_other_files_while_they_exist(project):

@@ -119,3 +119,23 @@ def test_a_bundle_is_not_listed_as_passed_for_one_of_its_programs(milgate, tmp_p
 def test_many_silenced_rules_are_summed_up_by_family(milgate):
     summary = milgate("check", "--ignore", "ane/,numeric/", EXAMPLES).stdout.splitlines()[-1]
     assert re.search(r"silenced \(\d+ ane/, (\d+ \w+/, )*\d+ numeric/\)", summary)
+
+
+@pytest.mark.parametrize(
+    ("statement", "names", "flags", "unused"),
+    [
+        (relu("y"), "ane/scatter", [], ["ane/scatter"]),
+        (scatter("y"), "ane/scatter, perf/", [], ["perf/"]),
+        (scatter("y"), "ane/scatter, ane/", [], []),
+        (scatter("y"), "ane/scatter", ["--ignore", "ane/scatter"], []),
+        (scatter("y"), "ane/int32", [], []),  # the scatter may hide it
+        (relu("y"), "ane/scatter, coreml/", ["--route", "none"], []),
+        (relu("y"), "weights/, coreml/", ["--no-weights"], []),
+        (relu("y").replace("relu", "rellu"), "ane/scatter", [], []),
+    ],
+)
+def test_a_comment_that_silences_nothing_is_noted(milgate, statement, names, flags, unused):
+    text = program(function(f"{statement} // milgate: ignore {names}"))
+    found = [f for f in milgate.findings(text, *flags) if f["rule"] == "mil/unused-directive"]
+    assert [f["message"].split("`")[1] for f in found] == unused
+    assert all(f["severity"] == "note" for f in found)
