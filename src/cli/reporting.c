@@ -13,11 +13,13 @@ typedef struct {
     const cli_report_extras *extras;
     cli_baseline *baseline; // its update is touched only on delivery, like what follows
     mil_totals totals;
+    mil_entries entries;
     bool has_output;
 } checking;
 
 typedef struct {
     mil_buffer text;
+    mil_entries entries;
     mil_totals totals;
     cli_baseline_update update;
 } report;
@@ -34,16 +36,21 @@ static void report_program(const checking *job, const mil_program *program, size
     mil_result *result =
         cli_baseline_check(job->baseline, program, options, out->text.arena, &out->update);
     mil_buffer part = {.arena = out->text.arena};
-    job->format->program(&part, result, (mil_style){.color = job->call->color});
+    if (job->format->entries)
+        job->format->entries(&out->entries, result);
+    else
+        job->format->program(&part, result, (mil_style){.color = job->call->color});
     separate(job, &out->text, part.length && out->text.length);
     mil_put_text(&out->text, mil_buffer_text(&part));
     mil_totals_add(&out->totals, result);
     mil_result_free(result);
 }
 
-static void *report_stages(const void *job, const mil_program *program, mil_arena *arena) {
+static void *report_stages(const void *context, const mil_program *program, mil_arena *arena) {
+    const checking *job = context;
     report *out = MIL_NEW(arena, report, 1);
     out->text.arena = arena;
+    out->entries = (mil_entries){arena, job->format->most_entries};
     for (size_t stage = 0; program; program = program->next_stage)
         report_program(job, program, stage++, out);
     return out;
@@ -64,6 +71,7 @@ static void deliver(void *context, size_t index, void *product, mil_arena *arena
     job->has_output |= finished->text.length > 0;
     cli_flush(&separator);
     cli_flush(&finished->text);
+    mil_merge_entries(&job->entries, &finished->entries);
     mil_totals_merge(&job->totals, &finished->totals);
     cli_baseline_merge(job->baseline, job->call->arena, &finished->update);
 }
@@ -81,6 +89,7 @@ cli_status cli_check_and_report(cli_call *call, mil_strings paths, const mil_for
                                 cli_baseline *baseline, const cli_report_extras *extras) {
     static const cli_report_extras none;
     checking job = {call, format, paths, extras ? extras : &none, baseline};
+    job.entries = (mil_entries){call->arena, format->most_entries};
     mil_buffer out = {.arena = call->arena};
     if (job.extras->mendings.length)
         mil_begin_json_report_with(&out, mil_buffer_text(&job.extras->mendings));
@@ -90,6 +99,7 @@ cli_status cli_check_and_report(cli_call *call, mil_strings paths, const mil_for
     if (!cli_run_batch(
             &(cli_batch){paths.count, call->jobs, &job, check_path, deliver, call->arena}))
         mil_arena_fail(call->arena);
+    job.totals.omitted += mil_put_entries(&out, &job.entries, format->separator);
     if (format->end)
         format->end(&out, &job.totals, (mil_style){.color = call->color});
     mil_put(&out, job.extras->ending.length ? "\n" : "");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "report/entries.h"
 #include "report/totals.h"
 
 typedef struct {
@@ -9,7 +10,8 @@ typedef struct {
 } mil_style;
 
 // A report is `begin`, each program's part with `separator` between those that are not empty, and
-// `end`. Parts are independent, so that threads can write them. Only `program` is required.
+// `end`. Parts are independent, so that threads can write them. Only `program` is required,
+// or else `entries`.
 typedef struct {
     const char *name;
     void (*begin)(mil_buffer *out);
@@ -17,6 +19,9 @@ typedef struct {
     const char *separator;
     void (*end)(mil_buffer *out, const mil_totals *totals, mil_style style);
     bool shows_fixes; // so the check must build them
+    // For a format whose length is limited: they are held back until all programs are checked.
+    void (*entries)(mil_entries *entries, const mil_result *result);
+    size_t most_entries;
 } mil_format;
 
 extern const mil_format mil_format_full, mil_format_concise, mil_format_json, mil_format_sarif,

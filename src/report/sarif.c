@@ -1,32 +1,34 @@
 // The `sarif` format: OASIS's Static Analysis Results Interchange Format, version 2.1.0.
 #include "base/json.h"
 #include "driver/rules.h"
+#include "driver/silence.h"
 #include "report/escape.h"
 #include "report/format.h"
 #include "report/place.h"
 #include "report/rule_pages.h"
 #include "report/shapes_json.h"
 
+// GitHub rejects a run with more than 25,000.
+enum { MOST_RESULTS = 24999 };
+
 typedef struct {
     mil_json json;
+    const mil_result *result;
     const mil_program *program;
     const char *uri;
     mil_locator locator;
 } writer;
 
-// In a message, `[text](target)` is a link and `{0}` a placeholder. Other brackets, of which MIL
-// is full, mean nothing and are left to be read.
+// In a message, `[text](target)` is a link, and a brace opens or closes a placeholder unless it is
+// doubled. Other brackets, of which MIL is full, mean nothing and are left to be read.
 static void put_message(mil_json *json, const char *key, const char *message) {
     mil_buffer text = {.arena = json->out->arena};
     for (const char *c = message; *c; c++) {
-        size_t digits = *c == '{' ? strspn(c + 1, "0123456789") : 0;
-        if (digits && c[digits + 1] == '}') {
-            mil_putf(&text, "{%.*s}", (int)digits + 2, c);
-            c += digits + 1;
-        } else {
-            mil_put(&text, c[0] == ']' && c[1] == '(' ? "\\" : "");
+        if (*c == '{' || *c == '}')
             mil_put_char(&text, *c);
-        }
+        else if (c[0] == ']' && c[1] == '(')
+            mil_put_char(&text, '\\');
+        mil_put_char(&text, *c);
     }
     mil_json_object(json, key);
     mil_json_text(json, "text", mil_buffer_text(&text));
@@ -147,7 +149,14 @@ static void put_fix(writer *w, const mil_diagnostic *finding) {
     end_single(json);
 }
 
-static void put_finding(writer *w, const mil_diagnostic *finding) {
+static void put_suppression(writer *w, const mil_diagnostic *finding) {
+    begin_single(&w->json, "suppressions");
+    mil_json_string(&w->json, "kind",
+                    mil_is_silenced_by_comment(w->result, finding) ? "inSource" : "external");
+    end_single(&w->json);
+}
+
+static void put_finding(writer *w, const mil_diagnostic *finding, bool is_silenced) {
     mil_buffer message = {.arena = w->locator.arena};
     const char *place = mil_place_in_words(message.arena, w->program, finding);
     mil_put(&message, finding->message);
@@ -166,24 +175,40 @@ static void put_finding(writer *w, const mil_diagnostic *finding) {
         mil_json_input_shapes(&w->json, "shapes", finding->shapes);
         mil_json_end_object(&w->json);
     }
-    if (finding->edits.count && mil_has_own_lines(w->program))
+    if (is_silenced)
+        put_suppression(w, finding);
+    else if (finding->edits.count && mil_has_own_lines(w->program))
         put_fix(w, finding);
     mil_json_end_object(&w->json);
 }
 
-static void put_program(mil_buffer *out, const mil_result *result, mil_style style) {
-    (void)style;
-    mil_arena *scratch = mil_arena_child(out->arena);
+static void add_findings(writer *w, mil_entries *entries, const mil_diagnostics *list) {
+    static const mil_urgency urgencies[] = {[MIL_NOTE] = MIL_URGENCY_NOTE,
+                                            [MIL_WARNING] = MIL_URGENCY_WARNING,
+                                            [MIL_ERROR] = MIL_URGENCY_ERROR};
+    bool is_silenced = list == &w->result->silenced;
+    mil_buffer text = {.arena = w->locator.arena};
+    for (size_t i = 0; i < list->kept.count; i++) {
+        const mil_diagnostic *finding = list->kept.items[i];
+        text.length = 0;
+        w->json = (mil_json){.out = &text};
+        put_finding(w, finding, is_silenced);
+        mil_add_entry(entries, (mil_entry){mil_buffer_string(&text),
+                                           is_silenced ? MIL_URGENCY_SILENCED
+                                                       : urgencies[finding->severity]});
+    }
+}
+
+static void add_program(mil_entries *entries, const mil_result *result) {
+    mil_arena *scratch = mil_arena_child(entries->arena);
     mil_buffer uri = {.arena = scratch};
     mil_put_uri(&uri, mil_reported_file(result->program));
-    writer w = {.program = result->program,
+    writer w = {.result = result,
+                .program = result->program,
                 .uri = mil_buffer_string(&uri),
                 .locator = {.arena = scratch, .source = &result->program->source}};
-    for (size_t i = 0; i < result->diagnostics.kept.count; i++) {
-        mil_put(out, i ? ",\n" : "");
-        w.json = (mil_json){.out = out};
-        put_finding(&w, result->diagnostics.kept.items[i]);
-    }
+    add_findings(&w, entries, &result->diagnostics);
+    add_findings(&w, entries, &result->silenced);
     mil_arena_free(scratch);
 }
 
@@ -204,4 +229,12 @@ static void end(mil_buffer *out, const mil_totals *totals, mil_style style) {
     mil_put(out, "}]}\n");
 }
 
-const mil_format mil_format_sarif = {"sarif", begin, put_program, ",\n", end, .shows_fixes = true};
+const mil_format mil_format_sarif = {
+    .name = "sarif",
+    .begin = begin,
+    .entries = add_program,
+    .most_entries = MOST_RESULTS,
+    .separator = ",\n",
+    .end = end,
+    .shows_fixes = true,
+};

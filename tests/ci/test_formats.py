@@ -48,7 +48,8 @@ def test_sarif_of_the_corpus_fits_the_schema_and_agrees_with_json(optimised, sar
 
     files = optimised.check("--no-weights", ".", "missing.mil", cwd=CORPUS)
     expected = [(f["path"].removeprefix("./"), d) for f in files for d in f["diagnostics"]]
-    for result, (path, finding) in zip(run["results"], expected, strict=True):
+    shown = [result for result in run["results"] if "suppressions" not in result]
+    for result, (path, finding) in zip(shown, expected, strict=True):
         assert (result["ruleId"], result["level"]) == (finding["rule"], finding["severity"])
         assert place_of(result)["artifactLocation"]["uri"] == path
         if not finding["rule"].startswith("input/"):
@@ -91,8 +92,36 @@ def test_sarif_names_the_file_within_a_bundle_and_gives_absolute_paths_a_scheme(
 
 
 def test_a_sarif_message_has_no_link_or_placeholder(milgate, tmp_path):
-    (result,) = sarif(milgate, "[a](b){0}.mil", cwd=tmp_path)["runs"][0]["results"]
-    assert "`[a\\](b){{0}}.mil`" in result["message"]["text"]
+    (result,) = sarif(milgate, "[a](b){0}{x.mil", cwd=tmp_path)["runs"][0]["results"]
+    assert "`[a\\](b){{0}}{{x.mil`" in result["message"]["text"]
+
+
+def test_sarif_lists_silenced_findings_as_suppressed(milgate, tmp_path, sarif_schema):
+    commented = program(function(scatter("y") + " // milgate: ignore ane/scatter"))
+    write(tmp_path, {"a.mil": commented, "b.mil": BLOCKED})
+    milgate("check", ".", "--write-baseline", "known.json", cwd=tmp_path)
+    for flags in (["--baseline", "known.json"], ["--ignore", "ane/scatter"]):
+        log = sarif(milgate, ".", *flags, cwd=tmp_path)
+        sarif_schema.validate(log)
+        results = [r for r in log["runs"][0]["results"] if r["ruleId"] == "ane/scatter"]
+        assert [r["suppressions"] for r in results] == [
+            [{"kind": "inSource"}],
+            [{"kind": "external"}],
+        ]
+        assert {r["locations"][0]["logicalLocations"][0]["name"] for r in results} == {"main"}
+
+
+def test_sarif_stays_under_githubs_limit_and_keeps_the_errors(optimised, tmp_path):
+    names = ["y", *(f"v{i}" for i in range(999))]
+    quiet = program(function(*(scatter(n) + " // milgate: ignore ane/scatter" for n in names)))
+    write(tmp_path, {**{f"a{i}.mil": quiet for i in range(26)}, "z.mil": BLOCKED})
+    (run,) = sarif(optimised, ".", cwd=tmp_path)["runs"]
+    assert len(run["results"]) == 24999
+    shown = [result for result in run["results"] if "suppressions" not in result]
+    assert len(shown) == sum(len(f["diagnostics"]) for f in optimised.check(".", cwd=tmp_path))
+    assert place_of(shown[-1])["artifactLocation"]["uri"] == "z.mil"
+    (notice,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert notice["message"]["text"].endswith("more findings are left out")
 
 
 def test_a_package_has_no_lines_to_point_at(milgate, tmp_path):
