@@ -75,12 +75,25 @@ static bool gather_named_paths(cli_call *call) {
     return named->count;
 }
 
+// A Core AI model among programs fails nothing. Where there is nothing else, loading it says why.
+static void add_programs(cli_call *call, mil_strings found, mil_strings *paths) {
+    bool has_program = false;
+    for (size_t i = 0; i < found.count; i++)
+        has_program |= !mil_is_core_ai_name(found.items[i]);
+    for (size_t i = 0; i < found.count; i++) {
+        if (has_program && mil_is_core_ai_name(found.items[i]))
+            cli_complain(call->arena, "passed over `%s`: a model of Core AI holds no MIL",
+                         found.items[i]);
+        else
+            MIL_PUSH(call->arena, *paths, found.items[i]);
+    }
+}
+
 static void add_folder(cli_call *call, const char *folder, mil_strings *paths,
                        mil_unlisted_folders *unlisted) {
     size_t before = paths->count;
     mil_found found = cli_search(call, folder);
-    for (size_t i = 0; i < found.programs.count; i++)
-        MIL_PUSH(call->arena, *paths, found.programs.items[i]);
+    add_programs(call, found.programs, paths);
     for (size_t i = 0; i < found.unlisted.count; i++) {
         if (unlisted)
             MIL_PUSH(call->arena, *unlisted, found.unlisted.items[i]);

@@ -67,8 +67,13 @@ bool mil_is_bundle_name(const char *path) {
            mil_path_has_extension(path, ".mlmodelc.bundle");
 }
 
+bool mil_is_core_ai_name(const char *path) {
+    return mil_path_has_extension(path, ".aimodel") || mil_path_has_extension(path, ".aimodelc");
+}
+
 static bool is_model_folder(const char *path) {
-    return mil_is_bundle_name(path) || mil_path_has_extension(path, ".mlpackage");
+    return mil_is_bundle_name(path) || mil_path_has_extension(path, ".mlpackage") ||
+           mil_is_core_ai_name(path);
 }
 
 static bool is_model_file(const char *path) {
@@ -117,7 +122,8 @@ size_t mil_search_next_round(mil_search *search) {
 bool mil_is_never_searched(const char *name) {
     if (*name != '.')
         return strcmp(name, "__MACOSX") == 0;
-    return !name[1] || name[1] == '_' || strcmp(name, "..") == 0 || strcmp(name, ".git") == 0;
+    return !name[1] || name[1] == '_' || name[1] == '#' || strcmp(name, "..") == 0 ||
+           strcmp(name, ".git") == 0;
 }
 
 // Most entries are plain files, which the listing itself reveals: they cost no call of their own.

@@ -16,19 +16,23 @@ typedef struct {
 typedef MIL_VECTOR(mil_unlisted) mil_unlisted_folders;
 
 typedef struct {
-    // Every .mil, .mlmodelc, .mlpackage and .mlmodel, in the byte order of each folder's names.
-    // A folder that links lead to as well counts once, under its own path if that is in the tree.
+    // Every .mil, .mlmodelc, .mlpackage, .mlmodel and .aimodel, in the byte order of each folder's
+    // names. A folder that links lead to as well counts once, under its own path if that is in the
+    // tree.
     mil_strings programs;
     mil_unlisted_folders unlisted; // folders that could not be read, in the same order
 } mil_found;
 
 // NAME.mlmodelc, or NAME.mlmodelc.bundle as some of the system's own models are called.
 bool mil_is_bundle_name(const char *path);
+// NAME.aimodel, or NAME.aimodelc once compiled.
+bool mil_is_core_ai_name(const char *path);
 
 // Whether the path is a folder to search, and not itself a program.
 bool mil_is_plain_folder(const char *path);
 
-// `.`, `..`, `.git`, and the `._name` and `__MACOSX` that macOS leaves on other systems' disks.
+// `.`, `..`, `.git`, the `.#name` by which Emacs locks a file, and the `._name` and `__MACOSX` that
+// macOS leaves on other systems' disks.
 bool mil_is_never_searched(const char *name);
 
 // `excluded` is as for mil_path_matches.

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/limits.h"
+#include "file/discover.h"
 #include "file/file.h"
 #include "file/path.h"
 #include "model/bundle.h"
@@ -36,18 +37,38 @@ static void name_inner_file(mil_program *program) {
     }
 }
 
+// Unzipping `m.mlpackage.zip` into a folder of its name gives `m.mlpackage/m.mlpackage`.
+static const char *unnested(mil_arena *arena, const char *folder) {
+    const char *name = mil_arena_printf(arena, "%.*s", MIL_TEXT_ARGS(mil_path_name(folder)));
+    const char *inner = mil_path_join(arena, folder, name);
+    bool is_wrapper = !mil_is_never_searched(name) && mil_is_folder(inner) && !mil_is_link(inner) &&
+                      !mil_is_file(mil_path_join(arena, folder, "model.mil")) &&
+                      !mil_is_file(mil_path_join(arena, folder, "Manifest.json"));
+    return is_wrapper ? inner : folder;
+}
+
+static void report_core_ai(mil_program *program) {
+    mil_help(mil_diagnose(&program->diagnostics, &mil_rule_input_no_program, (mil_span){0, 0},
+                          "this is an .aimodel of Apple's Core AI, which holds no MIL"),
+             "milgate reads Core ML's models: convert the source with "
+             "`ct.convert(model, convert_to=\"mlprogram\")`");
+}
+
 static void load_folder(mil_program *program) {
-    if (is_package(program->arena, program->path))
-        mil_load_package(program, program->path);
+    const char *folder = unnested(program->arena, program->path);
+    if (is_package(program->arena, folder))
+        mil_load_package(program, folder);
     else
-        mil_load_bundle(program, program->path);
+        mil_load_bundle(program, folder);
     name_inner_file(program);
 }
 
 static void load_path(void *context) {
     mil_program *program = ((loading *)context)->program;
     const char *path = program->path;
-    if (mil_is_folder(path))
+    if (mil_is_core_ai_name(path) && (mil_is_folder(path) || mil_is_file(path)))
+        report_core_ai(program);
+    else if (mil_is_folder(path))
         load_folder(program);
     else if (mil_path_has_extension(path, ".mlmodel"))
         mil_load_model_file(program, path);
