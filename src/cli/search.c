@@ -44,11 +44,12 @@ mil_strings cli_excluded_patterns(const cli_call *call) {
     return patterns;
 }
 
-bool cli_is_excluded(mil_strings patterns, const mil_program *program) {
+// Whether the patterns name the file, or a folder on the way to it, past its first `skipped` bytes.
+static bool matches_past(mil_strings patterns, const char *file, size_t skipped) {
     char path[PATH_MAX];
-    if (!program->file || snprintf(path, sizeof path, "%s", program->file) >= PATH_MAX)
+    if (snprintf(path, sizeof path, "%s", file) >= PATH_MAX)
         return false;
-    for (size_t end = strlen(path); end > strlen(program->path); end--) {
+    for (size_t end = strlen(path); end > skipped; end--) {
         if (path[end] && path[end] != '/')
             continue;
         path[end] = '\0';
@@ -56,6 +57,14 @@ bool cli_is_excluded(mil_strings patterns, const mil_program *program) {
             return true;
     }
     return false;
+}
+
+bool cli_is_excluded(mil_strings patterns, const mil_program *program) {
+    return program->file && matches_past(patterns, program->file, strlen(program->path));
+}
+
+bool cli_is_excluded_path(mil_strings patterns, const char *path) {
+    return matches_past(patterns, path, 0);
 }
 
 mil_found cli_search(cli_call *call, const char *folder) {

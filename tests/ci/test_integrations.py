@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jsonschema
 from check_jsonschema.builtin_schemas import get_builtin_schema
-from ci.samples import BLOCKED, PASSING, write
+from ci.samples import BLOCKED, LACKS_WEIGHTS, PASSING, write
 from ruamel.yaml import YAML
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -81,20 +81,36 @@ def test_the_actions_inputs_are_not_code(optimised, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_hooks(optimised, tmp_path):
-    hooks = {hook["id"]: hook for hook in load(ROOT / ".pre-commit-hooks.yaml")}
+def run_hook(milgate, folder, name, changed):
+    """Does with a hook what pre-commit does, given the files of a commit."""
+    hook = {hook["id"]: hook for hook in load(ROOT / ".pre-commit-hooks.yaml")}[name]
     (used,) = load(example("yaml", "repos:"))["repos"]
-    assert [hook["id"] for hook in used["hooks"]] == list(hooks)
-    files = {"K.MIL": BLOCKED, "m.mlmodelc/model.mil": PASSING, "._K.MIL": "\0", "notes.md": ""}
+    (use,) = (use for use in used["hooks"] if use["id"] == name)
+    names = [
+        path
+        for path in changed
+        if re.search(hook.get("files", ""), path) and not re.search(hook.get("exclude", "^$"), path)
+    ]
+    assert names or hook.get("always_run")
+    names = names if hook.get("pass_filenames", True) else []
+    return milgate(*hook["entry"].split()[1:], *use.get("args", []), *names, cwd=folder)
+
+
+def test_the_hook_agrees_with_a_check_of_the_folder(optimised, tmp_path):
+    files = {".milgaterc": "exclude = old", "old/k.mil": BLOCKED, "m.mlmodelc/model.mil": PASSING}
     write(tmp_path, files)
-    for use, status in zip(used["hooks"], (1, 0), strict=True):
-        hook = hooks[use["id"]]
-        names = [
-            n for n in files if re.search(hook["files"], n) and not re.search(hook["exclude"], n)
-        ]
-        assert names == ["K.MIL", "m.mlmodelc/model.mil"]
-        done = optimised(*hook["entry"].split()[1:], *use.get("args", []), *names, cwd=tmp_path)
-        assert done.returncode == status, done.stderr
+    assert run_hook(optimised, tmp_path, "milgate", files).returncode == 0
+    write(tmp_path, {"k.mil": LACKS_WEIGHTS})
+    done = run_hook(optimised, tmp_path, "milgate", [])  # a commit that only deletes the weights
+    assert (done.returncode, "weights/missing" in done.stdout) == (1, True)
+
+
+def test_the_hook_that_formats_honours_exclude(optimised, tmp_path):
+    untidy = PASSING.replace(" = ", "  =  ")
+    files = {".milgaterc": "exclude = old", "old/a/k.mil": untidy, "K.MIL": untidy, "._K.MIL": "\0"}
+    write(tmp_path, files)
+    assert run_hook(optimised, tmp_path, "milgate-fmt", files).returncode == 0
+    assert (tmp_path / "old/a/k.mil").read_text() == untidy != (tmp_path / "K.MIL").read_text()
 
 
 def test_the_configuration_and_the_baseline_in_the_docs(optimised, tmp_path):

@@ -102,7 +102,11 @@ COMPANIONS = {
     "min-ane": ["--route", "coreml"],
     "max-crossings": ["--route", "coreml"],
 }
-SETTINGS = {"no-config": "no such key\n", "no-baseline": "baseline = known.json\n"}
+SETTINGS = {
+    "force-exclude": "exclude = in\n",
+    "no-config": "no such key\n",
+    "no-baseline": "baseline = known.json\n",
+}
 
 
 def flags_of(milgate, command):

@@ -84,6 +84,9 @@ static cli_status run(cli_call *call) {
     job.scope = mil_scope_of(call->arena, call->operands);
     cli_status worst = CLI_OK;
     for (size_t i = 0; i < paths.count; i++) {
+        if (cli_is_given(call, "force-exclude") &&
+            cli_is_excluded_path(job.excluded, paths.items[i]))
+            continue;
         mil_program *program = cli_load(paths.items[i]);
         if (!program)
             mil_arena_fail(call->arena);
@@ -101,6 +104,7 @@ static const cli_flag flags[] = {
      "change nothing; name the files that would change, and exit 1 if there are any"},
     {"files-from", "FILE", "read paths from a file, one a line; - for stdin"},
     {"exclude", "LIST", "names that a search of a folder passes over, such as build,'*.bad.mil'"},
+    {"force-exclude", NULL, "pass over what --exclude names even if it is given as a PATH"},
     {"config", "FILE", "use this in place of the nearest .milgaterc"},
     {"no-config", NULL, "read no .milgaterc"},
     {0},
