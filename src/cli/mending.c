@@ -12,6 +12,8 @@
 
 bool cli_leaves_alone(const void *context, const mil_program *stage) {
     const cli_mend_settings *settings = context;
+    if (cli_value(settings->call, "output"))
+        return false;
     return cli_is_excluded(settings->excluded, stage) ||
            (stage->origin == MIL_FROM_TEXT && stage->file &&
             !mil_scope_holds(&settings->scope, stage->file));

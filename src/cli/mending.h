@@ -16,7 +16,8 @@ typedef struct {
     cli_report_extras *extras;
 } cli_mend_settings;
 
-// Whether a file of a folder must not change: it is excluded, or a link leads out of the folder.
+// Whether a file of a folder must not change in place: it is excluded, or a link leads out of the
+// folder.
 bool cli_leaves_alone(const void *settings, const mil_program *stage);
 
 // Calls work(context, mending) for the program's mending, which is freed whatever happens. Returns

@@ -148,3 +148,12 @@ def test_a_refusal_says_why_and_writes_nothing(milgate, tmp_path, line, message)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert files_of(tmp_path) == before
+
+
+def test_a_bundle_of_links_is_mended_into_a_copy(milgate, tmp_path):
+    """As in a download cache."""
+    (tmp_path / "blob").write_text(NORM)
+    (tmp_path / "m.mlmodelc").mkdir()
+    (tmp_path / "m.mlmodelc/model.mil").symlink_to(tmp_path / "blob")
+    assert mend(milgate, tmp_path / "m.mlmodelc", tmp_path / "out.mlmodelc")["fixed"]
+    assert (tmp_path / "blob").read_text() == NORM
