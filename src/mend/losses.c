@@ -8,6 +8,9 @@
 // op's error: four steps of fp16.
 static const double ROUNDING = 0x1p-8;
 
+// In percent. Shares are shown to a tenth.
+static const double VISIBLE_SHARE = 0.05;
+
 // An error of 100% is that of giving zeros, and any larger one is no more wrong.
 static bool is_larger(double error, double other) {
     return fmin(error, 1) > fmin(other, 1) + ROUNDING ||
@@ -32,16 +35,17 @@ const char *mil_find_lost_accuracy(mil_arena *arena, const mil_figures *before,
                             mil_error_percent(arena, after->float_error));
 }
 
-// By as much as shows in a share, which is given to a tenth. It also moves when only the rest of
-// the work does, as when dead ops go.
+// A share also moves when only the rest of the work does, as when dead ops go.
 static bool is_less_eligible(const mil_plan_summary *plan, const mil_plan_summary *other) {
-    return plan->eligible.most < other->eligible.most - 0.05 &&
+    return plan->eligible.most < other->eligible.most - VISIBLE_SHARE &&
            plan->refused_work > other->refused_work;
 }
 
-// A model that was all on the CPU has no crossings, and is the better for gaining one.
+// A plan crosses only where that pays, so a model with more eligible work may gain by a crossing.
+// Its time need not show it, since the earlier plan took the work in doubt as eligible.
 static bool crosses_in_vain(const mil_plan_summary *plan, const mil_plan_summary *other) {
-    return plan->crossings > other->crossings && plan->milliseconds >= other->milliseconds;
+    return plan->crossings > other->crossings && plan->milliseconds >= other->milliseconds &&
+           plan->eligible.least <= other->eligible.least + VISIBLE_SHARE;
 }
 
 static bool is_better_planned(const mil_plan_summary *plan, const mil_plan_summary *other) {
