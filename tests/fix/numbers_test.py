@@ -192,6 +192,14 @@ def test_what_only_looks_like_a_norm_is_left_alone(milgate, make):
     assert not fixable(milgate, text)
 
 
+@pytest.mark.parametrize("name", ["wide square", "moments", "groups", "conv"])
+def test_a_norm_with_a_missing_operand_is_only_reported(milgate, name):
+    text = kernel_of((WHOLE_NORMS | OTHER_NORMS)[name], 0, np.ones(SHAPE, HALF)).text()
+    for operand in re.finditer(r"x = \w+, ", text):
+        broken = text[: operand.start()] + text[operand.end() :]
+        assert milgate.check("--route=coreml", "-", stdin=broken)[0]["verdict"] == "invalid"
+
+
 @seeded
 @pytest.mark.parametrize("name", EPSILONS)
 def test_an_epsilon_keeps_zeros_finite(optimised, run, name, seed):

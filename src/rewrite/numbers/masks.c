@@ -54,7 +54,7 @@ static finite_mask mend_source(mil_rewriter *r, const mil_mask_source *source) {
         const mil_operand *filler = mil_op_operand(mask.op, MIL_ARG_value);
         mask.operand = filler ? filler : mil_op_operand(mask.op, MIL_ARG_x);
     }
-    mask.elements = finite_elements(r, mask.operand);
+    mask.elements = mask.operand ? finite_elements(r, mask.operand) : NULL;
     return mask;
 }
 

@@ -9,10 +9,17 @@
 #include "ops/geometry.h"
 #include "rewrite/make.h"
 
+enum { MOST_OPS = 16 }; // in a row
+
 static const mil_adjustment UNADJUSTED = {.gain = 1};
 
 static const mil_operand *x_of(const mil_op *op) {
     return mil_op_operand(op, MIL_ARG_x);
+}
+
+static bool is_float(const mil_operand *operand) {
+    const mil_type *type = operand ? mil_operand_type(operand) : NULL;
+    return mil_type_is_tensor(type) && mil_dtype_is_float(type->dtype);
 }
 
 static bool has_dims_of(const mil_type *type, const int64_t *dims, uint32_t rank) {
@@ -21,20 +28,24 @@ static bool has_dims_of(const mil_type *type, const int64_t *dims, uint32_t rank
 }
 
 static bool keeps_shape(const mil_op *op, const mil_operand *operand) {
-    const mil_type *before = mil_operand_type(operand), *after = mil_tensor_result(op);
-    return before && after && has_dims_of(before, after->dims, after->rank);
+    const mil_type *after = mil_tensor_result(op);
+    return is_float(operand) && after &&
+           has_dims_of(mil_operand_type(operand), after->dims, after->rank);
 }
 
-// The value that an operand is, in the precision that it first had; but in fp16 if it ever was.
+// The operand before any casts that widened it from fp16.
 static const mil_operand *uncast(const mil_operand *operand) {
-    for (const mil_op *op; !mil_is_fp16(mil_operand_type(operand)) &&
-                           mil_op_kind_of(op = mil_operand_producer(operand)) == MIL_OP_cast;)
+    for (int i = 0; i < MOST_OPS && !mil_is_fp16(mil_operand_type(operand)); i++) {
+        const mil_op *op = mil_operand_producer(operand);
+        if (mil_op_kind_of(op) != MIL_OP_cast || !x_of(op) || !is_float(operand))
+            break;
         operand = x_of(op);
+    }
     return operand;
 }
 
 static bool is_same_value(const mil_operand *a, const mil_operand *b) {
-    return uncast(a)->variable && uncast(a)->variable == uncast(b)->variable;
+    return a && b && uncast(a)->variable && uncast(a)->variable == uncast(b)->variable;
 }
 
 // As the op reads it, after any rounding on the way.
@@ -65,7 +76,7 @@ static bool is_uncapped(const mil_op *clip) {
 static const mil_operand *absorb(const mil_op *op, mil_adjustment *it) {
     mil_op_kind kind = mil_op_kind_of(op);
     if (kind == MIL_OP_cast)
-        return x_of(op);
+        return is_float(x_of(op)) ? x_of(op) : NULL;
     const mil_operand *constant = mil_op_operand(op, MIL_ARG_alpha);
     const mil_operand *other = kind == MIL_OP_clip ? x_of(op) : mil_beside_constant(op, &constant);
     double number;
@@ -87,7 +98,6 @@ static const mil_operand *absorb(const mil_op *op, mil_adjustment *it) {
 // Passes all such ops and changes of layout. Gives the op that comes before them.
 static const mil_op *absorb_all(const mil_operand *operand, mil_adjustment *it,
                                 mil_layouts *layouts) {
-    enum { MOST_OPS = 16 };
     const mil_op *op = mil_operand_producer(operand);
     for (int i = 0; op && i < MOST_OPS; i++, op = mil_operand_producer(operand)) {
         bool is_layout = mil_op_is_layout(op) || mil_op_kind_of(op) == MIL_OP_tile;
