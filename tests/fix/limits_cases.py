@@ -603,12 +603,13 @@ GROUPS = {
             ): 30
         },
     ),
-    "transposed": ("kernel_large large_transposed_kernel", M1, {transposed_case: 60}),
+    "transposed": ("kernel_large large_transposed_kernel", (*M1, *COREML), {transposed_case: 60}),
     "channels": ("in_channels deep_conv", M3, {deep_conv: 2}),
     "batch": ("runtime_weight batched_conv", M1, {batched_conv: 10}),
     "pools": ("pool_width wide_pool", M4, {wide_pool: 60, rounded_up_pool: 2}),
     "products": ("matmul_rank product_rank", M4, {batched_matmul: 20, batched_linear: 5}),
     "permutations": ("rank permutation", M4, {permutation: 30}),
+    "permutations in Core ML": ("tensor_rank permutation", (*M4, *COREML), {permutation: 2}),
     "blocks": ("quant_blocks compressed_weight", M4, {compressed(*IN_BLOCKS): 30}),
     "factors": ("quant_blocks blocked_factor", M4, {compressed(*IN_BLOCKS, product=matmul): 10}),
     "quantized axis": (
@@ -640,7 +641,11 @@ GROUPS = {
             for weight in CONSTANTS
         },
     ),
-    "long windows": ("extent long_axis", M1, {long_signal: 10, upsampled: 6, many_channels: 1}),
+    "long windows": (
+        "extent long_axis",
+        (*M1, *COREML),
+        {long_signal: 10, upsampled: 6, many_channels: 1},
+    ),
     "long sums": ("extent long_axis", (*M1, *DEPTH), {reduced: 20, flattened: 2}),
     "softmax": ("extent long_axis", M1, {softmax: 10}),
 }

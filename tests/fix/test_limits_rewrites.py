@@ -1,6 +1,7 @@
 """What is too large for the target is split or folded, and keeps its numbers."""
 
 import re
+import struct
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,9 @@ from fix.harness import (
     program_of,
     results_of,
     tensor,
+    type_of,
     values,
+    wide,
 )
 from fix.limits_cases import COREML, GROUPS, M1, M4, OUTPUTS, Net, cases_of
 
@@ -42,7 +45,7 @@ def test_a_rewrite_is_as_near_the_exact_result_as_the_op_was(optimised, evaluate
 def test_no_finding_is_left_or_added(optimised, group):
     row, flags, _ = GROUPS[group]
     text, flags = program_of(*cases_of(group)), (*flags, "--ignore=ane/ports")
-    rule = row.split()[0].replace("_", "-")
+    rule = row.split()[0].removeprefix("tensor_").replace("_", "-")
     assert any(found.endswith(rule) for found in rules_of(optimised, text, *flags))
     assert rules_of(optimised, mend(optimised, text, "--unsafe-fixes", *flags), *flags) == set()
 
@@ -154,6 +157,34 @@ def test_lookups_read_the_pieces_of_a_tied_table(optimised, evaluate, rng):
     assert_same_numbers(evaluate, net, before, after)
     shown = optimised("check", *M1, "-", stdin=before).stdout
     assert "stores 80.0 kB of shared weights twice" in " ".join(shown.split())
+
+
+@pytest.mark.parametrize(("length", "target"), [(50257, "m1"), (151936, "m1"), (151936, "m4")])
+def test_a_package_holds_a_tied_table_once(optimised, tmp_path, rng, length, target):
+    table = values(rng, (length, 8))
+    record = struct.pack("<IIQQ40x", 0xDEADBEEF, 1, table.nbytes, 128)
+    (tmp_path / "w.bin").write_bytes(struct.pack("<II56x", 1, 2) + record + table.tobytes())
+    blob = 'BLOBFILE(path = string("@model_path/w.bin"), offset = uint64(64))'
+    lookup = "axis = int32(0), batch_dims = int32(0), validate_indices = bool(false)"
+    (tmp_path / "k.mil").write_text(
+        program(f"""func main<ios18>(tensor<int32, [1, 64]> ids) {{
+        {type_of(table)} w = const()[val = {type_of(table)}({blob})];
+        {tensor((1, 64, 8))} x = gather({lookup}, indices = ids, x = w);
+        {tensor((1, 64, length))} out = linear(weight = w, x = x);
+    }} -> (out);""")
+    )
+    ids = np.linspace(0, length - 1, 64, dtype=np.int32)[None]
+    np.save(tmp_path / "ids.npy", ids)
+    for command in (
+        f"check k.mil --fix --target={target} --output=m.mlpackage --min-ane=99",
+        "run m.mlpackage --device=cpu --input=ids=ids.npy --output=results",
+    ):
+        done = optimised(*command.split(), cwd=tmp_path)
+        assert done.returncode == 0, done.stdout + done.stderr
+    (stored,) = (tmp_path / "m.mlpackage").rglob("*.bin")
+    assert stored.stat().st_size < 1.2 * table.nbytes
+    exact = wide(table)[ids] @ wide(table).T
+    np.testing.assert_allclose(np.load(tmp_path / "results" / "out.npy"), exact, ROUNDING, 1e-3)
 
 
 def test_a_product_is_split_though_the_next_op_needs_the_whole(optimised, evaluate, rng, draw):

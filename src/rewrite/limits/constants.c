@@ -102,6 +102,13 @@ static bool has_one_block_a_row(const mil_type *grid, uint32_t rank) {
     return mil_dims_product(grid->dims + 1, rank - 1) == 1;
 }
 
+// Whether one op gives both the mask and the values.
+static bool comes_with_mask(const mil_op *op, const encoding *form) {
+    const mil_op *maker = mil_operand_producer(mil_op_operand(op, form->data));
+    return maker && maker->result_count == 2 &&
+           mil_parameter_of(op, form->mask).variable == maker->results;
+}
+
 static bool can_select(const mil_operand *constant, bool by_rows, unsigned depth);
 
 static bool can_select_grids(const mil_op *op, const encoding *form, bool by_rows, unsigned depth) {
@@ -134,8 +141,7 @@ static bool can_select(const mil_operand *constant, bool by_rows, unsigned depth
     mil_operand data = mil_parameter_of(op, form->data);
     if (!can_select(&data, by_rows, depth))
         return false;
-    if (form->mask && !mil_is_plain_constant(&data) &&
-        mil_operand_producer(&data)->result_count < 2)
+    if (form->mask && !mil_is_plain_constant(&data) && !comes_with_mask(op, form))
         return false;
     if (form->kind == MIL_OP_constexpr_affine_dequantize)
         return !by_rows || !quantized_axis(op) ||
@@ -353,7 +359,7 @@ static void select_sparse(mil_rewriter *r, mil_overrides *parts, const mil_op *o
     if (mil_is_plain_constant(&values)) {
         values = select_nonzero(r, values, mask, s);
         mask = is_bit_packed(op) ? select_bits(r, mask, 2, s) : select_plain(r, mask, s);
-    } else { // one op gives both
+    } else {
         mask = select_from(r, values, s);
         values = (mil_operand){.variable = mask.variable + 1};
     }
@@ -367,7 +373,9 @@ static mil_operand select_from(mil_rewriter *r, mil_operand constant, const sele
     const encoding *form = encoding_of(op);
     if (!form)
         return select_plain(r, constant, s);
-    if (!mil_graph_call(r->site.graph, op))
+    const mil_call *call = mil_graph_call(r->site.graph, op);
+    if (!call || call->results.count != op->result_count ||
+        !mil_type_equal(call->results.items[0], op->results->type))
         mil_graph_refuse(r->site.graph, "`%s` is invalid", constant.variable->name->text);
     mil_operand data = mil_parameter_of(op, form->data);
     mil_overrides parts = {0};

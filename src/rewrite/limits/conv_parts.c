@@ -9,7 +9,7 @@ static void split_conv(mil_rewriter *r, uint32_t axis, int64_t most, const char 
                        const char *assumption) {
     const mil_variable *x = mil_op_operand(r->site.op, MIL_ARG_x)->variable;
     mil_region_op op = {0};
-    if (!x || !mil_find_axis_flow(r, r->site.op, x, axis, &op.flow))
+    if (!x || most < 1 || !mil_find_axis_flow(r, r->site.op, x, axis, &op.flow))
         return;
     op.parts = mil_partition_axis(mil_flow_length(&op.flow), most);
     if (op.parts.count > 1 && op.parts.count <= MIL_MOST_SEGMENTS &&

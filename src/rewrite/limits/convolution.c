@@ -141,7 +141,6 @@ void mil_rewrite_large_kernel(mil_rewriter *r) {
     mil_overrides changes = {0};
     mil_override(r, &changes, MIL_ARG_x, flattens ? planes_to_batch(r, x, &window) : x);
     mil_override(r, &changes, MIL_ARG_weight, folded_weight(r, &fold, flattens));
-    mil_override_window(r, &changes, r->site.op, &window);
-    mil_operand y = mil_make_variant(r, r->site.op, &changes);
+    mil_operand y = mil_make_windowed(r, r->site.op, &changes, &window);
     mil_replace(r, flattens ? planes_from_batch(r, y) : y);
 }

@@ -9,8 +9,8 @@ void mil_override(mil_rewriter *r, mil_overrides *overrides, mil_parameter_name 
     MIL_PUSH(r->arena, *overrides, (mil_named_operand){name, operand});
 }
 
-void mil_override_window(mil_rewriter *r, mil_overrides *overrides, const mil_op *op,
-                         const mil_window *window) {
+static void override_window(mil_rewriter *r, mil_overrides *overrides, const mil_op *op,
+                            const mil_window *window) {
     mil_graph *graph = r->site.graph;
     size_t count = window->count;
     int64_t kernel[MIL_MAX_SPATIAL_AXES], strides[MIL_MAX_SPATIAL_AXES];
@@ -58,6 +58,22 @@ mil_operand mil_make_variant(mil_rewriter *r, const mil_op *op, const mil_overri
             mil_override(r, &all, name, mil_parameter_of(op, name));
     }
     return mil_insert(&r->at, mil_op_kind_of(op), all.items, all.count);
+}
+
+mil_operand mil_make_windowed(mil_rewriter *r, const mil_op *op, mil_overrides *overrides,
+                              const mil_window *window) {
+    mil_window used = *window;
+    if (mil_op_kind_of(op) == MIL_OP_conv_transpose)
+        for (mil_window_axis *axis = used.axes; axis < used.axes + used.count; axis++)
+            axis->pad_before = axis->pad_after = mil_smaller(axis->pad_before, axis->pad_after);
+    override_window(r, overrides, op, &used);
+    mil_operand y = mil_make_variant(r, op, overrides);
+    for (uint32_t i = 0; i < used.count; i++) {
+        int64_t before = window->axes[i].pad_before - used.axes[i].pad_before;
+        int64_t after = window->axes[i].pad_after - used.axes[i].pad_after;
+        y = mil_make_slice(r, y, 2 + i, before, mil_value_type(y)->dims[2 + i] - before - after);
+    }
+    return y;
 }
 
 bool mil_known_window(mil_rewriter *r, mil_window *window) {

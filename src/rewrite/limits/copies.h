@@ -9,14 +9,16 @@ typedef MIL_VECTOR(mil_named_operand) mil_overrides;
 
 void mil_override(mil_rewriter *r, mil_overrides *overrides, mil_parameter_name name,
                   mil_operand operand);
-// Gives a convolution or a pool this window, with its padding written out.
-void mil_override_window(mil_rewriter *r, mil_overrides *overrides, const mil_op *op,
-                         const mil_window *window);
 
 // The op's parameter, whether it is in `( )` or in `[ ]`; empty if it is absent.
 mil_operand mil_parameter_of(const mil_op *op, mil_parameter_name name);
 // Gives the first result.
 mil_operand mil_make_variant(mil_rewriter *r, const mil_op *op, const mil_overrides *overrides);
+
+// The same for a convolution or a pool, with this window. A `conv_transpose` cuts both ends alike,
+// and slices do the rest: Core ML's devices differ on uneven padding there.
+mil_operand mil_make_windowed(mil_rewriter *r, const mil_op *op, mil_overrides *overrides,
+                              const mil_window *window);
 
 // The window of the op that is bound, if all of it is known. What a rounded-up window reaches past
 // the input counts as padding. For `conv_transpose`, `pad_after` is what `output` leaves uncovered

@@ -21,6 +21,14 @@ static mil_operand make_rows(mil_rewriter *r, mil_operand x, uint32_t axis, int6
     return mil_make_reshape(r, x, shape.dims, shape.rank);
 }
 
+static uint32_t unknown_sizes(const mil_type *type) {
+    uint32_t count = 0;
+    for (uint32_t axis = 0; axis < type->rank; axis++)
+        count += type->dims[axis] < 0;
+    return count;
+}
+
+// `reshape` can work out one size.
 bool mil_fits_as_rows(const mil_target *target, const mil_type *whole, uint32_t axis,
                       const mil_partition_of_axis *parts) {
     static const mil_construct limits[] = {MIL_LIMIT_batch, MIL_LIMIT_channels, MIL_LIMIT_height,
@@ -29,8 +37,7 @@ bool mil_fits_as_rows(const mil_target *target, const mil_type *whole, uint32_t 
     for (size_t i = 0; i < MIL_COUNT(limits); i++)
         if (shape.dims[i] > mil_largest_size(target, limits[i]))
             return false;
-    return whole->dtype != MIL_FP32 && whole->dtype != MIL_INT32 &&
-           mil_can_reshape(&(mil_type){0}, whole->dims, whole->rank);
+    return whole->dtype != MIL_FP32 && whole->dtype != MIL_INT32 && unknown_sizes(whole) <= 1;
 }
 
 mil_operand *mil_cut_into_pieces(mil_rewriter *r, mil_operand whole, uint32_t axis,

@@ -153,20 +153,18 @@ static mil_operand padded_copy(const splitter *s, mil_overrides *changes, int64_
     const mil_op *op = s->flow->op;
     uint32_t axis = s->flow->result_axis;
     mil_bind_op(r, op);
-    if (mil_op_kind_of(op) == MIL_OP_pad) {
-        mil_ints pad;
-        mil_known_ints_of(r->call, MIL_ARG_pad, &pad);
-        int64_t *pair = pad.items + pad.count - 2 * (size_t)(op->results->type->rank - axis);
-        pair[0] = before;
-        pair[1] = after;
-        mil_override(r, changes, MIL_ARG_pad, mil_graph_ints(r->site.graph, pad.items, pad.count));
-    } else {
-        mil_window window;
-        mil_known_window(r, &window);
+    mil_window window;
+    if (mil_op_kind_of(op) != MIL_OP_pad && mil_known_window(r, &window)) {
         window.axes[axis - 2].pad_before = before;
         window.axes[axis - 2].pad_after = after;
-        mil_override_window(r, changes, op, &window);
+        return mil_make_windowed(r, op, changes, &window);
     }
+    mil_ints pad;
+    mil_known_ints_of(r->call, MIL_ARG_pad, &pad);
+    int64_t *pair = pad.items + pad.count - 2 * (size_t)(op->results->type->rank - axis);
+    pair[0] = before;
+    pair[1] = after;
+    mil_override(r, changes, MIL_ARG_pad, mil_graph_ints(r->site.graph, pad.items, pad.count));
     return mil_make_variant(r, op, changes);
 }
 
@@ -194,7 +192,8 @@ static mil_operand spread_piece(const splitter *s, int64_t first, int64_t end) {
                        mil_window_reach(window, high) - end);
 }
 
-static mil_operand normalised_piece(const splitter *s, int64_t first, int64_t end) {
+// Yet to be normalised.
+static mil_operand operand_piece(const splitter *s, int64_t first, int64_t end) {
     return range_of(s, s->sources, first, end);
 }
 
@@ -217,12 +216,9 @@ static mil_operand partial_reduction(const splitter *s, int64_t first, int64_t e
 }
 
 static mil_operand (*const make_piece[])(const splitter *s, int64_t first, int64_t end) = {
-    [MIL_FLOW_KEEPS] = kept_piece,
-    [MIL_FLOW_SLIDES] = slid_piece,
-    [MIL_FLOW_SPREADS] = spread_piece,
-    [MIL_FLOW_JOINS] = joined_piece,
-    [MIL_FLOW_NORMALISES] = normalised_piece,
-    [MIL_FLOW_CONTRACTS] = partial_product,
+    [MIL_FLOW_KEEPS] = kept_piece,          [MIL_FLOW_SLIDES] = slid_piece,
+    [MIL_FLOW_SPREADS] = spread_piece,      [MIL_FLOW_JOINS] = joined_piece,
+    [MIL_FLOW_NORMALISES] = operand_piece,  [MIL_FLOW_CONTRACTS] = partial_product,
     [MIL_FLOW_REDUCES] = partial_reduction,
 };
 

@@ -10,10 +10,10 @@ static mil_operand make_pool(mil_rewriter *r, mil_operand x, mil_window *window,
     mil_overrides changes = {0};
     window->axes[window->count - 1] = width;
     mil_override(r, &changes, MIL_ARG_x, x);
-    mil_override_window(r, &changes, r->site.op, window);
+    x = mil_make_windowed(r, r->site.op, &changes, window);
     for (uint32_t i = 0; i < window->count; i++)
         window->axes[i] = (mil_window_axis){.kernel = 1, .stride = 1};
-    return mil_make_variant(r, r->site.op, &changes);
+    return x;
 }
 
 // Without padding, a factor of both the width and the stride can be pooled first, without overlap.

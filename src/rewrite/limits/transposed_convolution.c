@@ -1,5 +1,7 @@
 // A `conv_transpose` whose kernel is too large; see kernel_fold.h. Here the phases are output
 // channels, which are interleaved afterwards, so that what is left has a stride of 1.
+#include <stdlib.h>
+
 #include "check/target/flow.h"
 #include "rewrite/limits/constants.h"
 #include "rewrite/limits/kernel_fold.h"
@@ -46,6 +48,12 @@ static int64_t padded_length(const mil_kernel_fold *fold, uint32_t i) {
     return steps.length + (fold->axes[i].copies - 1) * steps.shift;
 }
 
+// Of the result, with what slices cut from its ends.
+static int64_t uncut_length(const axis_steps *steps) {
+    const mil_window_axis *window = &steps->window;
+    return window->output + llabs(window->pad_before - window->pad_after);
+}
+
 static bool plan(const mil_rewriter *r, mil_kernel_fold *fold) {
     for (uint32_t i = 0; i < fold->window.count; i++) {
         const mil_window_axis *axis = &fold->window.axes[i];
@@ -55,8 +63,9 @@ static bool plan(const mil_rewriter *r, mil_kernel_fold *fold) {
         if (!fold->takes_zeros && (spacing > 1 || axis->kernel % phases))
             return false;
         mil_plan_axis_fold(fold, i, phases, spacing, most);
+        axis_steps steps = steps_on(fold, i);
         if (!mil_axis_may_grow(r, fold->x->dims[2 + i], padded_length(fold, i)) ||
-            !mil_axis_may_grow(r, axis->output, steps_on(fold, i).window.output * phases))
+            !mil_axis_may_grow(r, axis->output, uncut_length(&steps) * phases))
             return false;
     }
     int64_t inputs = mil_dim_multiply(fold->x->dims[1], fold->copies);
@@ -103,8 +112,7 @@ void mil_rewrite_large_transposed_kernel(mil_rewriter *r) {
                  mil_folded_constant(r, &fold, dims[0] * fold.copies, dims[1] * fold.phases, 0));
     if (bias && fold.phases > 1)
         mil_override(r, &changes, MIL_ARG_bias, bias_for_phases(r, *bias, fold.phases));
-    mil_override_window(r, &changes, op, &window);
-    mil_operand y = mil_make_variant(r, op, &changes);
+    mil_operand y = mil_make_windowed(r, op, &changes, &window);
     for (uint32_t i = window.count; i--;)
         y = mil_make_slice(r, mil_make_depth_to_space(r, y, 2 + i, fold.axes[i].phases), 2 + i,
                            steps_on(&fold, i).skipped, fold.window.axes[i].output);
