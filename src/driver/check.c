@@ -7,6 +7,7 @@
 #include "driver/coreml.h"
 #include "driver/findings.h"
 #include "driver/function.h"
+#include "driver/silence.h"
 #include "driver/target.h"
 #include "parser/rules.h"
 
@@ -58,6 +59,7 @@ static void check(void *context) {
     mil_begin_findings(result, checker.scratch);
     if (!mil_diagnostics_count(&result->program->diagnostics, MIL_ERROR, "input/"))
         run_passes(&checker);
+    mil_report_unused_directives(result);
     mil_end_findings(result, checker.scratch);
     if (result->verdict == MIL_PASS && result->route != MIL_ROUTE_NONE)
         result->unproven = mil_find_unproven_ops(result->arena, result->program, checker.target);

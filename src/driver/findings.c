@@ -86,7 +86,6 @@ static void locate_findings(mil_result *result, mil_diagnostics *list, mil_arena
 }
 
 void mil_end_findings(mil_result *result, mil_arena *scratch) {
-    mil_report_unused_directives(result);
     if (result->options.baseline)
         mil_finish_baseline(result);
     result->diagnostics.is_silenced = NULL;
