@@ -25,7 +25,8 @@ const char mil_plan_page_style[] =
     ".ops tr { border-top: 1px solid var(--line); }\n"
     ".ops span, .aside span { padding: 1px 6px; border-radius: 4px; }\n"
     ".ops i { display: inline-block; width: 3.6em; font-style: normal; }\n"
-    ".name { max-width: 28em; overflow-wrap: break-word; }\n";
+    ".ops td p { min-width: 20em; }\n"
+    ".name { min-width: 9em; max-width: 28em; overflow-wrap: anywhere; }\n";
 
 const char mil_plan_page_script[] =
     "const FIRST_CHIP_COLUMN = 4;\n"
