@@ -47,13 +47,16 @@ pub struct Builder {
 impl Builder {
     /// A builder that keeps the text and the weights in memory.
     pub fn new() -> Result<Self> {
-        Builder::start("<built>".into(), None)
+        Builder::start("<builder>".into(), None)
     }
 
     /// A builder that writes a `.mil` file, or `model.mil` in a folder, with its weights beside it.
     /// Weights are written as they come, but no file is replaced before `finish`.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        Builder::start(path.as_ref().into(), Some(ffi::c_path(path.as_ref())?))
+        let path = path.as_ref();
+        let is_file = path.as_os_str().as_encoded_bytes().ends_with(b".mil");
+        let file = if is_file { path.into() } else { path.join("model.mil") };
+        Builder::start(file, Some(ffi::c_path(path)?))
     }
 
     fn start(path: PathBuf, file: Option<CString>) -> Result<Self> {

@@ -64,12 +64,13 @@ fn weights_go_to_memory_or_beside_the_file() {
         b.finish().unwrap()
     };
     let folder = tempfile::tempdir().unwrap();
-    build(Builder::create(folder.path()).unwrap());
+    let written = build(Builder::create(folder.path()).unwrap());
+    assert_eq!(written.path(), folder.path().join("model.mil"));
     let built = build(Builder::new().unwrap());
     let (name, text) = ("weights/weight.bin", built.text().unwrap());
     let copy =
         Program::with_weights("k.mil", text, [(name, built.weights(name).unwrap())]).unwrap();
-    for program in [built, copy, Program::load(folder.path().join("model.mil")).unwrap()] {
+    for program in [built, copy, Program::load(written.path()).unwrap()] {
         assert_eq!(run(program, &[("x", &counting(SHAPE))]), [-3.0, -2.0, -1.0]);
     }
 }
