@@ -36,7 +36,7 @@ static const mil_rule device_release = {
     .id = "host/device-release",
     .severity = MIL_NOTE,
     .summary = "a named device does not run the named release",
-    .reason = "The program is held against both, so a finding may be about a pair that no user "
+    .reason = "The program is checked against both, so a finding may be about a pair that no user "
               "has. To check each device at a release of its own, run a check for each.",
     .evidence = "https://github.com/kudit/Device/tree/55580e6/Sources/Models",
 };

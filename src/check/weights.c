@@ -30,8 +30,9 @@ static const mil_rule rule_path = {
     .id = "weights/path",
     .severity = MIL_WARNING,
     .summary = "a weight file's path is relative, but lacks `@model_path`",
-    .reason = "milgate seeks such a file beside the program. Apple's compiler is not known to do "
-              "the same: every path that it writes starts with `@model_path`.",
+    .reason =
+        "milgate looks for such a file beside the program. Apple's compiler is not known to do "
+        "the same: every path that it writes starts with `@model_path`.",
     .evidence = "coremltools, converters/mil/backend/mil/load.py",
 };
 

@@ -16,10 +16,9 @@ const cli_flag *cli_flags_of(mil_arena *arena, const cli_command *command) {
         MIL_PUSH(
             arena, flags,
             (cli_flag){"files-from", "FILE", "read paths from a file, one a line; - for stdin"});
-        MIL_PUSH(
-            arena, flags,
-            (cli_flag){"exclude", "LIST",
-                       "names that a search of a folder passes over, such as build,'*.bad.mil'"});
+        MIL_PUSH(arena, flags,
+                 (cli_flag){"exclude", "LIST",
+                            "names that a search of a folder skips, such as build,'*.bad.mil'"});
         MIL_PUSH(arena, flags, (cli_flag){"jobs", "N", "threads to use (default: all cores)", 'j'});
     }
     if (command->shared_flags & (CLI_CHECK_OPTIONS | CLI_EVIDENCE)) {

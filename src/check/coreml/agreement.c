@@ -7,10 +7,10 @@ const mil_target_rule mil_rule_port_mismatch = {
         .id = "coreml/port-mismatch",
         .severity = MIL_ERROR,
         .summary = "a package's description disagrees with its program",
-        .reason =
-            "A package gives each port twice, and editing only the description parts the two. "
-            "Another number of inputs, or another fixed size, is an error, since Core ML's "
-            "message is on record. Another name, type or rank is a warning.",
+        .reason = "A package gives each port twice, and editing only the description makes them "
+                  "disagree. "
+                  "Another number of inputs, or another fixed size, is an error, since Core ML's "
+                  "message is on record. Another name, type or rank is a warning.",
         .evidence = "Core ML's messages \"Model and main function must have same number of inputs "
                     "and states\" and, in github.com/apple/coremltools/issues/2049, \"has a "
                     "different shape than its corresponding return value to main\".",
@@ -25,7 +25,7 @@ const mil_target_rule mil_rule_classifier = {
         .severity = MIL_ERROR,
         .summary = "a classifier's probabilities must have a fixed shape",
         .reason = "coremltools converts such a model, and Core ML refuses it at every shape. A "
-                  "package that names a label which is none of its outputs draws a warning.",
+                  "package that names a label which is none of its outputs gets a warning.",
         .evidence = "github.com/apple/coremltools/issues/2764 and "
                     "github.com/apple/coremltools/pull/2793.",
     },

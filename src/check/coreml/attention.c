@@ -11,7 +11,7 @@ const mil_target_rule mil_rule_attention_mask = {
         .id = "coreml/attention-mask",
         .severity = MIL_WARNING,
         .summary = "fused attention may fail on a mask of flexible shape",
-        .reason = "Apple's own test of it is marked as failing. Such a mark may outlive its bug.",
+        .reason = "Apple's own test of it is marked as failing. The bug may since have been fixed.",
         .evidence = "rdar://139460266, in " MIL_COREMLTOOLS
                     "coremltools/converters/mil/frontend/torch/test/test_torch_ops.py.",
     },

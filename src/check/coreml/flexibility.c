@@ -22,7 +22,7 @@ const mil_target_rule mil_rule_mixed_flexibility = {
         .severity = MIL_ERROR,
         .summary = "one input has enumerated shapes, and another a range",
         .reason = "Core ML throws an exception that ends the process. A function with a state, a "
-                  "ranged input and a fixed one draws a warning: in one report Core ML took the "
+                  "ranged input and a fixed one gets a warning: in one report Core ML took the "
                   "fixed input for enumerated, and threw the same.",
         .evidence = "github.com/apple/coremltools/issues/2548.",
     },
@@ -88,8 +88,8 @@ const mil_target_rule mil_rule_flexible_crop = {
         .id = "coreml/flexible-crop",
         .severity = MIL_WARNING,
         .summary = "`crop_resize` of an image of unknown size may fail",
-        .reason = "Apple's own test of it is marked as failing to work out the shapes. Such a mark "
-                  "may outlive its bug.",
+        .reason = "Apple's own test of it is marked as failing to work out the shapes. The bug may "
+                  "since have been fixed.",
         .evidence = "rdar://128585772, in " MIL_APPLE_OP_TESTS ".",
     },
     .fix = "give the image a fixed shape",

@@ -21,7 +21,7 @@ const mil_target_rule mil_rule_scalar_update = {
         .severity = MIL_WARNING,
         .summary = "`slice_update` may fail on a scalar `update`",
         .reason =
-            "Apple's own test of it is marked as unsupported. Such a mark may outlive its bug.",
+            "Apple's own test of it is marked as unsupported. The bug may since have been fixed.",
         .evidence = "rdar://128221986, in " MIL_APPLE_OP_TESTS ".",
     },
     .fix = "give the update the shape [1], and squeeze no axis of the slice",

@@ -37,7 +37,7 @@ const mil_target_rule mil_rule_resize_zero = {
         .severity = MIL_WARNING,
         .summary = "`resize` may fail on a 0 in its `shape`",
         .reason = "A 0 should keep the size of the axis, but Apple's own test of this is marked as "
-                  "failing. Such a mark may outlive its bug.",
+                  "failing. The bug may since have been fixed.",
         .evidence = "rdar://112418424, in " MIL_APPLE_OP_TESTS ".",
     },
     .fix = "write the size out",
@@ -48,8 +48,8 @@ const mil_target_rule mil_rule_pool_same_lower = {
         .id = "numeric/pool-same-lower",
         .severity = MIL_WARNING,
         .summary = "a 1-D pool with \"same_lower\" padding gives wrong results",
-        .reason = "Apple's own tests of it through Core ML are marked so. Such a mark may outlive "
-                  "its bug.",
+        .reason = "Apple's own tests of it through Core ML are marked so. The bug may since have "
+                  "been fixed.",
         .evidence = "rdar://98852008, in " MIL_APPLE_OP_TESTS ".",
     },
     .fix = "give the padding as \"custom\", with the larger share first",

@@ -34,8 +34,8 @@ const mil_target_rule mil_rule_weight_size = {
         .id = "coreml/weight-size",
         .severity = MIL_WARNING,
         .summary = "a function has more weights than devices are reported to load on the ANE",
-        .reason = "Core ML then gives the whole function to the GPU or CPU without a word, and an "
-                  "iPhone may kill the app while it loads. A Mac bears more. Compressed weights "
+        .reason = "Core ML then gives the whole function to the GPU or CPU silently, and an "
+                  "iPhone may kill the app while it loads. A Mac allows more. Compressed weights "
                   "count at their stored size.",
     },
     .constructs = {MIL_LIMIT_weight_bytes},

@@ -33,7 +33,7 @@ const mil_target_rule mil_rule_squeeze_axis = {
         .summary = "`squeeze` names an axis that is longer than 1",
         .reason =
             "The axis should be left alone, but Apple's own test of this is marked as failing "
-            "on the CPU. Such a mark may outlive its bug.",
+            "on the CPU. The bug may since have been fixed.",
         .evidence = "rdar://124555262, in " MIL_APPLE_OP_TESTS ".",
     },
     .fix = "leave that axis out",
@@ -45,7 +45,7 @@ const mil_target_rule mil_rule_empty_concat = {
         .severity = MIL_WARNING,
         .summary = "`concat` of an empty slice may fail to load",
         .reason = "In one report Core ML took the slice to be one element long, and could build no "
-                  "plan. A rotary embedding that rotates the whole head leaves such a rest.",
+                  "plan. A rotary embedding that rotates the whole head leaves such a slice.",
     },
     .constructs = {MIL_FORM_empty_slice_joined},
     .fix = "leave the empty slice out",

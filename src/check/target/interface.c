@@ -75,7 +75,7 @@ const mil_target_rule mil_rule_input_is_output = {
         .severity = MIL_ERROR,
         .summary = "an input is returned unchanged",
         .reason = "Recent releases of Core ML will not load such a model on any device, which "
-                  "makes this the one error on the coreml route; with the `--os` of a release that "
+                  "makes this an error on the coreml route; with the `--os` of a release that "
                   "loads it, it is a warning. On the direct route it is a warning too: the program "
                   "compiles, and that output may be zeros.",
     },

@@ -8,7 +8,7 @@ const mil_target_rule mil_rule_lookup = {
         .summary = "the CPU looks up embeddings, which is normal",
         .reason = "Core ML keeps a `gather` from a constant table on the CPU, with the int32 ops "
                   "that prepare its indices or the position in a state. If the indices come only "
-                  "from integer inputs, none of that has to wait for the ANE. A function draws one "
+                  "from integer inputs, none of that has to wait for the ANE. A function gets one "
                   "note. On the direct route these ops are `ane/index-op` and `ane/int32` errors.",
     },
     .constructs = {MIL_FORM_int32_indices, MIL_FORM_int16_gather, MIL_FORM_int32_data},

@@ -23,7 +23,7 @@ const mil_target_rule mil_rule_data_dependent_shape = {
         .severity = MIL_WARNING,
         .summary = "the size of a tensor comes from values",
         .reason = "Core ML compiles for the ANE only what has a size once the inputs have theirs. "
-                  "The op that makes such a tensor draws the finding, and every op that the "
+                  "The op that makes such a tensor gets the finding, and every op that the "
                   "unknown size reaches stays off the ANE too.",
     },
     .constructs = {MIL_FORM_data_dependent_shape},
@@ -41,7 +41,7 @@ const mil_target_rule mil_rule_index_op = {
             "The `gather` family is refused with int32 indices, even constant ones, and so "
             "are `reduce_argmax` and `reduce_argmin` with an int32 result. Core ML takes `gather` "
             "with uint16 and not with int16, and the other two with int16. Any other index "
-            "type draws a warning. A `matmul` with a one-hot matrix picks rows just as well.",
+            "type gets a warning. A `matmul` with a one-hot matrix picks rows just as well.",
     },
     .constructs = {MIL_FORM_int32_indices, MIL_FORM_uint16_gather, MIL_FORM_int16_gather,
                    MIL_FORM_int16_indices, MIL_FORM_other_indices},
