@@ -82,6 +82,8 @@ static mil_rewrite_site site_of(const mil_checker *checker, open_function *open,
                                 const mil_target_finding *at) {
     open_graph(checker, open, at->function);
     mil_rewrite_site site = {open->graph, .shapes = open->shapes, .target = checker->target};
+    if (checker->program->classifier)
+        site.scores = checker->program->classifier->scores;
     if (at->op)
         site.op = mil_graph_op(open->graph, at->op);
     else if (at->tensor)

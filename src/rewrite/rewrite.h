@@ -20,6 +20,7 @@ typedef struct {
     const mil_variable *input; // the one that such an obstacle is about, or NULL
     mil_shape_filter shapes;   // optional
     mil_target target;         // that the new ops are for
+    const char *scores;        // the output that a classifier reads, or NULL
 } mil_rewrite_site;
 
 typedef struct {

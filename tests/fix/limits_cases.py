@@ -542,6 +542,14 @@ def flattened(rng, draw):
     return net
 
 
+def deep_linear(rng, draw):
+    net = Net()
+    x, w = net.input(draw((2, 32769))), pick(rng, plain, blockwise)(net, rng, (1, 32769))
+    linear(net, x, w, plain(net, rng, (1,)))
+    net.sums_in_parts(abs(x.exact) @ abs(w.exact).T + 1)
+    return net
+
+
 def softmax(rng, draw):
     net = Net()
     x = net.input(draw((2, pick(rng, 20000, 151936))))
@@ -605,6 +613,7 @@ GROUPS = {
     ),
     "transposed": ("kernel_large large_transposed_kernel", (*M1, *COREML), {transposed_case: 60}),
     "channels": ("in_channels deep_conv", M3, {deep_conv: 2}),
+    "depth": ("matmul_depth deep_product", M4, {deep_linear: 2}),
     "batch": ("runtime_weight batched_conv", M1, {batched_conv: 10}),
     "pools": ("pool_width wide_pool", M4, {wide_pool: 60, rounded_up_pool: 2}),
     "products": ("matmul_rank product_rank", M4, {batched_matmul: 20, batched_linear: 5}),

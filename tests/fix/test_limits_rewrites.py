@@ -27,7 +27,7 @@ from fix.limits_cases import COREML, GROUPS, M1, M4, OUTPUTS, Net, cases_of
 
 from fix import limits_cases as nets
 
-UNSAFE = {"channels", "long sums", "softmax"}
+UNSAFE = {"channels", "depth", "long sums", "softmax"}
 
 
 def rules_of(milgate, text, *flags):

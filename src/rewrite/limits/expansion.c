@@ -149,8 +149,6 @@ void mil_rewrite_quantized_axis(mil_rewriter *r) {
     } else if (mil_offer(r, "names axis 0, which with one scale means the same", NULL)) {
         mil_overrides axis = {0};
         mil_override(r, &axis, MIL_ARG_axis, mil_graph_scalar(r->site.graph, MIL_INT32, 0));
-        const mil_op *op = r->site.op;
-        mil_graph_replace_uses(r->site.graph, op->results, mil_make_variant(r, op, &axis).variable);
-        mil_graph_erase(r->site.graph, op);
+        mil_replace(r, mil_make_variant(r, r->site.op, &axis));
     }
 }

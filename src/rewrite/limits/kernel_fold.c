@@ -13,7 +13,7 @@ bool mil_start_kernel_fold(mil_rewriter *r, mil_kernel_fold *fold) {
                               .phases = 1,
                               .copies = 1,
                               .takes_zeros = !is_constant || mil_is_plain_constant(weight)};
-    return fold->x->dims[1] > 0 && mil_type_elements(fold->weight) > 0 &&
+    return fold->x && fold->x->dims[1] > 0 && mil_type_elements(fold->weight) > 0 &&
            mil_int_of(r->call, MIL_ARG_groups, &fold->groups) &&
            mil_known_window(r, &fold->window) && (!is_constant || mil_can_rearrange_rows(weight));
 }

@@ -44,7 +44,7 @@ mil_operand mil_make_exchange(mil_rewriter *r, mil_operand x, const int64_t size
 }
 
 mil_operand mil_make_space_to_depth(mil_rewriter *r, mil_operand x, uint32_t axis, int64_t phases) {
-    mil_shape shape;
+    mil_shape shape = {0};
     mil_shape_of(&shape, mil_value_type(x));
     shape.dims[axis] /= phases;
     int64_t sizes[] = {mil_dims_product(shape.dims, 2), mil_dims_product(shape.dims + 2, axis - 1),
@@ -54,7 +54,7 @@ mil_operand mil_make_space_to_depth(mil_rewriter *r, mil_operand x, uint32_t axi
 }
 
 mil_operand mil_make_depth_to_space(mil_rewriter *r, mil_operand x, uint32_t axis, int64_t phases) {
-    mil_shape shape;
+    mil_shape shape = {0};
     mil_shape_of(&shape, mil_value_type(x));
     shape.dims[1] /= phases;
     int64_t sizes[] = {mil_dims_product(shape.dims, 2), phases,
@@ -68,9 +68,9 @@ mil_operand mil_make_depth_to_space(mil_rewriter *r, mil_operand x, uint32_t axi
 mil_operand mil_make_shifted_copies(mil_rewriter *r, mil_operand x, const mil_shifts *shifts) {
     if (shifts->count == 1)
         return x;
-    mil_shape shape, grouped;
+    mil_shape shape = {0};
     mil_shape_of(&shape, mil_value_type(x));
-    grouped = shape;
+    mil_shape grouped = shape;
     grouped.dims[0] = mil_dim_multiply(shape.dims[0], shifts->groups);
     grouped.dims[1] /= shifts->groups;
     x = mil_make_reshape(r, x, grouped.dims, grouped.rank);

@@ -74,7 +74,7 @@ static const mil_op *only_reader(const mil_graph *graph, const mil_op *op, mil_o
 static mil_operand permuted_in_steps(mil_rewriter *r, mil_operand x, const mil_type *type,
                                      const mil_ints *perm) {
     uint32_t rank = type->rank;
-    int64_t order[MIL_MAX_RANK], sizes[MIL_MAX_RANK];
+    int64_t order[MIL_MAX_RANK] = {0}, sizes[MIL_MAX_RANK];
     for (uint32_t i = 0; i < rank; i++)
         order[i] = i;
     for (uint32_t to = 0; to < rank;) {

@@ -92,12 +92,20 @@ static void add_op(search *s, const mil_axis_flow *flow) {
         op->result->producer = op;
 }
 
+// A classifier needs its scores whole, and pieces in fp32 cannot be joined.
+static bool widens_scores(const search *s, const mil_op *op) {
+    const char *scores = s->r->site.scores;
+    return scores && mil_op_kind_of(op) == MIL_OP_cast && op->result_count &&
+           strcmp(op->results->name->text, scores) == 0;
+}
+
 // Returns whether the op is in the region.
 static bool reach_op(search *s, const mil_op *op, const mil_long_value *value) {
     mil_axis_flow flow;
     if (known_op(s->region, op))
         return true;
-    if (!mil_find_axis_flow(s->r, op, value->variable, value->axis, &flow)) {
+    if (widens_scores(s, op) ||
+        !mil_find_axis_flow(s->r, op, value->variable, value->axis, &flow)) {
         s->region->leaves_long_work |= !mil_op_is_layout(op);
         return false;
     }

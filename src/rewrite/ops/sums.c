@@ -1,13 +1,9 @@
 // The ops sum in more than fp16. A form that rounds partial results to fp16 may overflow or cancel
 // where they would not, and so is unsafe.
-#include "evidence/record.h"
 #include "ops/query.h"
 #include "rewrite/make.h"
 #include "rewrite/rewrites.h"
 #include "rewrite/splice.h"
-
-#define PARTIAL_SUMS_FIT(bound)                                                                    \
-    "no partial sum passes ±" bound ", or is much larger than its result"
 
 typedef struct {
     uint32_t axis;
@@ -76,7 +72,8 @@ void mil_rewrite_cumsum(mil_rewriter *r) {
     if (can_mask(r->result, sum.axis)) {
         if (mil_offer(r, "writes it as `reduce_sum` under a triangular mask", NULL))
             mil_replace(r, masked_sums(r, mil_argument_of(r, MIL_ARG_x), sum));
-    } else if (mil_offer(r, "writes it as sums of shifted slices", PARTIAL_SUMS_FIT("65504"))) {
+    } else if (mil_offer(r, "writes it as sums of shifted slices",
+                         "no partial sum passes ±65504, or is much larger than its result")) {
         mil_replace(r, shifted_sums(r, mil_argument_of(r, MIL_ARG_x), sum));
     }
 }
@@ -107,36 +104,4 @@ void mil_rewrite_reduce_prod(mil_rewriter *r) {
         while (mil_value_type(x)->dims[axes.items[i]] > 1)
             x = multiply_halves(r, x, (uint32_t)axes.items[i]);
     mil_replace_reduction(r, x, &axes);
-}
-
-// The parts fit every chip, and all but the last are as long as that allows. On the ANE, a product
-// overflows at half of fp16's range.
-void mil_rewrite_deep_matmul(mil_rewriter *r) {
-    bool is_linear = mil_op_kind_of(r->site.op) == MIL_OP_linear;
-    bool transpose_x = false, transpose_y = true;
-    if (!is_linear && (!mil_flag_of(r->call, MIL_ARG_transpose_x, &transpose_x) ||
-                       !mil_flag_of(r->call, MIL_ARG_transpose_y, &transpose_y)))
-        return;
-    mil_parameter_name second = is_linear ? MIL_ARG_weight : MIL_ARG_y;
-    const mil_type *left = mil_type_of(r->call, MIL_ARG_x), *right = mil_type_of(r->call, second);
-    const mil_type *bias = mil_type_of(r->call, MIL_ARG_bias);
-    uint32_t x_axis = left->rank - 1 - (transpose_x && left->rank > 1);
-    uint32_t y_axis = right->rank - 1 - (!transpose_y && right->rank > 1);
-    int64_t depth = left->dims[x_axis];
-    int64_t limit = mil_safe_size(&r->site.target, MIL_LIMIT_matmul_depth);
-    if (depth <= limit || depth > limit * MIL_MOST_SEGMENTS || right->dims[y_axis] != depth ||
-        right->dtype != left->dtype || (bias && bias->dtype != left->dtype) ||
-        !mil_offer(r, "writes it as a sum of parts", PARTIAL_SUMS_FIT("32752")))
-        return;
-    mil_operand x = mil_argument_of(r, MIL_ARG_x), y = mil_argument_of(r, second), sum = {0};
-    for (int64_t first = 0; first < depth; first += limit) {
-        int64_t count = depth - first < limit ? depth - first : limit;
-        mil_operand x_part = mil_make_slice(r, x, x_axis, first, count);
-        mil_operand y_part = mil_make_slice(r, y, y_axis, first, count);
-        mil_operand part = mil_make_matmul(r, x_part, transpose_x, y_part, transpose_y);
-        sum = first ? mil_make_binary(r, MIL_OP_add, sum, part) : part;
-    }
-    if (bias)
-        sum = mil_make_binary(r, MIL_OP_add, sum, mil_argument_of(r, MIL_ARG_bias));
-    mil_replace(r, sum);
 }
