@@ -54,6 +54,11 @@ MIL_API int64_t mil_port_row_bytes(const mil_port_info *port);
 MIL_API int64_t mil_port_row_stride(const mil_port_info *port);
 MIL_API int64_t mil_port_bytes(const mil_port_info *port);
 
+// The whole model as a caller of Core ML sees it, in JSON: which ports are images, optional or
+// states, a classifier's label and probabilities, and the stages of a pipeline. A wrong request
+// gives {"error": "…"}. NULL if memory ran out. Free it with mil_string_free.
+MIL_API char *mil_program_interface(const mil_program *program, const char *function);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,15 +1,18 @@
 // The public functions that return text.
+#include <milgate/ports.h>
 #include <stdlib.h>
 
 #include "ast/formatter.h"
 #include "ast/printer.h"
 #include "report/formats.h"
+#include "report/interface_json.h"
 #include "report/tree_json.h"
 
 typedef struct {
     mil_buffer out;
     const mil_program *program;
     mil_print_style print_style;
+    const char *function;
     const mil_result *result;
     const mil_format *format;
 } rendering;
@@ -21,6 +24,12 @@ static void print_program(void *context) {
     case MIL_PRINT_FORMATTED: mil_format_program(&job->out, job->program); break;
     case MIL_PRINT_JSON: mil_put_tree_json(&job->out, job->program); break;
     }
+    mil_buffer_string(&job->out);
+}
+
+static void print_interface(void *context) {
+    rendering *job = context;
+    mil_put_interface_json(&job->out, job->program, job->function);
     mil_buffer_string(&job->out);
 }
 
@@ -45,6 +54,11 @@ char *mil_program_print(const mil_program *program, mil_print_style style) {
     if (!program || !mil_program_is_whole(program))
         return NULL;
     return render(print_program, (rendering){.program = program, .print_style = style});
+}
+
+char *mil_program_interface(const mil_program *program, const char *function) {
+    return program ? render(print_interface, (rendering){.program = program, .function = function})
+                   : NULL;
 }
 
 static char *render_result(const mil_result *result, const mil_format *format) {

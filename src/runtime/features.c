@@ -21,15 +21,21 @@ const mil_model_feature *mil_feature_named(const mil_model_features *features, c
     return NULL;
 }
 
-const mil_model_feature *mil_input_feature(mil_arena *arena, const mil_program *program,
-                                           const mil_function *function, const char *name) {
+const mil_interface *mil_described_interface(mil_arena *arena, const mil_program *program,
+                                             const mil_function *function) {
     const mil_description *description = description_of(arena, program);
     if (!description)
         return NULL;
     for (size_t i = 0; i < description->functions.count; i++)
         if (mil_text_equal(description->functions.items[i].name, mil_symbol_text(function->name)))
-            return mil_feature_named(&description->functions.items[i].inputs, name);
-    return mil_feature_named(&description->whole.inputs, name);
+            return &description->functions.items[i];
+    return &description->whole;
+}
+
+const mil_model_feature *mil_input_feature(mil_arena *arena, const mil_program *program,
+                                           const mil_function *function, const char *name) {
+    const mil_interface *described = mil_described_interface(arena, program, function);
+    return described ? mil_feature_named(&described->inputs, name) : NULL;
 }
 
 // The evaluator gives a dictionary as its values, so that stands for the scores.
@@ -37,9 +43,11 @@ static const mil_classifier *from_classify(mil_arena *arena, const mil_block *bl
     for (uint32_t i = 0; i < block->output_count; i++) {
         const mil_variable *output = block->outputs[i].variable;
         const mil_op *op = output->op;
-        if (mil_op_kind_of(op) == MIL_OP_classify && output->type->kind == MIL_TYPE_DICT)
-            return mil_classifier_new(arena, op->results[0].name, output->name,
-                                      mil_op_constant(op, MIL_ARG_classes));
+        if (mil_op_kind_of(op) != MIL_OP_classify || output->type->kind != MIL_TYPE_DICT)
+            continue;
+        const mil_value *classes = mil_op_constant(op, MIL_ARG_classes);
+        return classes ? mil_classifier_new(arena, op->results[0].name, output->name, classes)
+                       : NULL;
     }
     return NULL;
 }

@@ -7,6 +7,8 @@
 const char *mil_default_function(mil_arena *arena, const mil_program *program);
 
 // Each gives NULL if there is none.
+const mil_interface *mil_described_interface(mil_arena *arena, const mil_program *program,
+                                             const mil_function *function);
 const mil_model_feature *mil_feature_named(const mil_model_features *features, const char *name);
 const mil_model_feature *mil_input_feature(mil_arena *arena, const mil_program *program,
                                            const mil_function *function, const char *name);

@@ -3,6 +3,7 @@
 
 #include "ast/printer.h"
 #include "runtime/choice.h"
+#include "runtime/interface.h"
 #include "runtime/layouts.h"
 
 struct mil_port_info {
@@ -34,15 +35,6 @@ const char *mil_program_function(const mil_program *program, size_t index) {
     return name ? name->text : "";
 }
 
-static const char *first_error(mil_arena *arena, const mil_program *program) {
-    for (size_t i = 0; i < program->diagnostics.kept.count; i++) {
-        const mil_diagnostic *fault = program->diagnostics.kept.items[i];
-        if (fault->severity == MIL_ERROR)
-            return mil_arena_printf(arena, "%s [%s]", fault->message, fault->rule->id);
-    }
-    return NULL;
-}
-
 static void add_port(mil_arena *arena, port_infos *list, const mil_port *port,
                      const mil_variable *declared) {
     const char *type =
@@ -52,14 +44,11 @@ static void add_port(mil_arena *arena, port_infos *list, const mil_port *port,
 
 static const char *list_ports(const request *job) {
     mil_arena *arena = job->arena;
-    if (!mil_program_is_whole(job->program))
-        return first_error(arena, job->program);
-    const mil_function *function;
-    const char *fault = mil_choose_function(arena, job->program, job->function, &function);
-    if (fault)
+    const mil_function *function = NULL;
+    const char *fault = mil_require_whole(arena, job->program);
+    if (fault || (fault = mil_choose_function(arena, job->program, job->function, &function)) ||
+        (fault = mil_require_typed_ports(function)))
         return fault;
-    if (!mil_has_typed_ports(function))
-        return "an input or output is not defined; a check says where";
     mil_input_shapes chosen;
     const mil_input_shapes *shapes = function->flexible ? &function->flexible->defaults : NULL;
     if (job->shape_count) {

@@ -28,7 +28,7 @@ const char *mil_convert_for_input(mil_arena *arena, const mil_variable *input,
                 : NULL;
 }
 
-static bool find_default(const mil_function *function, const mil_variable *input, double *number) {
+bool mil_find_default(const mil_function *function, const mil_variable *input, double *number) {
     const mil_value *defaults = mil_attribute_named(function->attributes, MIL_INPUT_DEFAULTS);
     if (!defaults || defaults->type->kind != MIL_TYPE_DICT ||
         defaults->type->members[0]->dtype != MIL_STRING ||
@@ -47,7 +47,7 @@ static bool find_default(const mil_function *function, const mil_variable *input
 }
 
 bool mil_is_optional(const mil_function *function, const mil_variable *input) {
-    return input->type->kind == MIL_TYPE_STATE || find_default(function, input, &(double){0});
+    return input->type->kind == MIL_TYPE_STATE || mil_find_default(function, input, &(double){0});
 }
 
 static const char *fill(mil_arena *arena, const mil_variable *input, const mil_input_shape *shape,
@@ -75,7 +75,7 @@ static const char *fill_defaults(mil_arena *arena, const mil_function *function,
         double number;
         if (input->type->kind == MIL_TYPE_STATE || mil_tensor_named(*inputs, input->name->text))
             continue;
-        if (!find_default(function, input, &number))
+        if (!mil_find_default(function, input, &number))
             return mil_arena_printf(arena, "input `%s` is missing", input->name->text);
         MIL_PUSH(arena, *inputs, (mil_named_tensor){0});
         fault = fill(arena, input, &shapes->items[i], number, &MIL_LAST(*inputs));

@@ -21,6 +21,8 @@ mil_named_tensor *mil_tensor_named(mil_named_tensors tensors, const char *name);
 const char *mil_convert_for_input(mil_arena *arena, const mil_variable *input,
                                   mil_named_tensor *value);
 
+// The number that fills an optional input which the caller leaves out. False if it has none.
+bool mil_find_default(const mil_function *function, const mil_variable *input, double *number);
 // Whether a caller may leave it out: it is a state, or has a default.
 bool mil_is_optional(const mil_function *function, const mil_variable *input);
 

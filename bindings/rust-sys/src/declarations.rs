@@ -662,6 +662,10 @@ unsafe extern "C" {
     pub fn mil_port_row_bytes(port: *const mil_port_info) -> i64;
     pub fn mil_port_row_stride(port: *const mil_port_info) -> i64;
     pub fn mil_port_bytes(port: *const mil_port_info) -> i64;
+    pub fn mil_program_interface(
+        program: *const mil_program,
+        function: *const c_char,
+    ) -> *mut c_char;
     pub fn mil_checkpoint_open(path: *const c_char) -> *mut mil_checkpoint;
     pub fn mil_checkpoint_error(checkpoint: *const mil_checkpoint) -> *const c_char;
     pub fn mil_checkpoint_free(checkpoint: *mut mil_checkpoint);
