@@ -8,6 +8,7 @@ from . import nn
 from ._native import version as __version__
 from .builder import Builder, BuildError
 from .checkpoint import Checkpoint
+from .coreml import MLModel, patch_coremltools
 from .mending import Figures, Mending, MendingEntry, fix
 from .options import Options
 from .planning import Plan, PlannedOp, PlanResult, Segment, plan
@@ -25,6 +26,7 @@ __all__ = [
     "Edit",
     "Figures",
     "Fix",
+    "MLModel",
     "Mending",
     "MendingEntry",
     "Options",
@@ -48,5 +50,6 @@ __all__ = [
     "load",
     "nn",
     "parse",
+    "patch_coremltools",
     "plan",
 ]

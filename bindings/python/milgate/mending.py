@@ -28,6 +28,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from . import _html
+from ._arrays import NativeArrays
 from ._native import Handle, StrPath, declare, decode, encode, take_string
 from .options import Options, native_options
 from .program import Model, Program, Source, load
@@ -91,7 +93,34 @@ class MendingEntry:
 
 def _figures(found: Any) -> Figures:
     # JSON spells an infinite error as a string.
-    return Figures(**{key: float(x) if isinstance(x, str) else x for key, x in found.items()})
+    error = found["error"]
+    return Figures(**{**found, "error": error and float(error)})
+
+
+def _figure_texts(figures: Figures) -> dict[str, str | None]:
+    share, doubt = figures.eligible_percent, figures.doubted_percent or 0
+    doubted = f" ({doubt:.1f}% in doubt)" if doubt >= 0.05 else ""
+    return {
+        "eligible share": None if share is None else _html.share_of_work(share) + doubted,
+        "crossings": None if figures.crossings is None else f"{figures.crossings:,}",
+        "size of weights": _html.counted(figures.weight_bytes, "byte"),
+        "error": None if figures.error is None else _html.percent(figures.error),
+    }
+
+
+def _by_rule(entries: tuple[MendingEntry, ...]) -> list[MendingEntry]:
+    """One entry for each rule, with the first of its notes."""
+    merged = []
+    for rule in dict.fromkeys(entry.rule for entry in entries):
+        alike = [entry for entry in entries if entry.rule == rule]
+        note, *more = [entry.note for entry in alike if entry.note] or [""]
+        note += f" (and {_html.counted(len(more), 'more assumption')})" if more else ""
+        merged.append(MendingEntry(rule, sum(entry.count for entry in alike), note))
+    return merged
+
+
+def _entry_text(entry: MendingEntry, before_note: str) -> str:
+    return f"{entry.count:,} `{entry.rule}`" + (before_note + entry.note if entry.note else "")
 
 
 class Mending:
@@ -100,6 +129,7 @@ class Mending:
     def __init__(self, handle: Handle, source: Source) -> None:
         self._handle, self._source = handle, source
         report = json.loads(self.render("json"))
+        self._path: str = report["path"]
         self.ok: bool = report["ok"]
         self.before, self.after = _figures(report["before"]), _figures(report["after"])
         self.fixed = tuple(
@@ -115,8 +145,31 @@ class Mending:
     def __str__(self) -> str:
         return self.render()
 
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(self.render())
+    def __repr__(self) -> str:
+        changes = (f"{name} {was} → {now}" for name, was, now in self._figure_rows())
+        return f"<Mending {self._path!r}: {', '.join([self._counts(), *changes])}>"
+
+    def _repr_html_(self) -> str:
+        verdict = _html.badge("pass", "good") if self.ok else _html.badge("fail", "bad")
+        fixed = [_entry_text(entry, ", assuming that ") for entry in _by_rule(self.fixed)]
+        return _html.panel(
+            _html.line(verdict, " ", _html.strong(self._path), _html.aside(self._counts())),
+            _html.table(("", "before", "after"), self._figure_rows()),
+            _html.section("Fixed", fixed),
+            _html.section("The caller must change", self.interface_changes),
+            _html.section("Not mended", [_entry_text(entry, ": ") for entry in self.left]),
+            _html.section("Notes", self.notes),
+            _html.full_report(self.render()),
+        )
+
+    def _counts(self) -> str:
+        fixed, left = (sum(entry.count for entry in each) for each in (self.fixed, self.left))
+        return f"{_html.counted(fixed, 'finding')} fixed, {left:,} left"
+
+    def _figure_rows(self) -> list[tuple[str, str, str]]:
+        before, after = _figure_texts(self.before), _figure_texts(self.after)
+        rows = ((name, before[name], after[name]) for name in before)
+        return [(name, was or "unknown", now or "unknown") for name, was, now in rows if was or now]
 
     @cached_property
     def program(self) -> Program:
@@ -190,8 +243,6 @@ def fix(
     program, native = load(source), native_options(options)
     request = _Request(native._as_parameter_, unsafe_fixes, not run, threads=threads or 0)
     if inputs is not None:
-        from ._arrays import NativeArrays  # noqa: PLC0415 - only inputs need NumPy
-
         given = NativeArrays(inputs)
         request.inputs, request.input_count = addressof(given.native), len(given.native)
     pointer = c_void_p()

@@ -7,6 +7,7 @@ assert verification, verification.render()
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from ctypes import (
     CFUNCTYPE,
@@ -29,17 +30,23 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _html
 from ._arrays import NativeArray, NativeArrays
+from ._device import BAD_REQUEST, RunError
 from ._native import Handle, declare, decode, encode, take_string
 from .options import Options, native_options
 from .program import Source, load
-from .result import CheckError, Diagnostic, diagnostic_from
-from .runtime import BAD_REQUEST, RunError
+from .result import CheckError, Diagnostic, diagnostic_from, findings_html
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _INVALID = 3
+_REFERENCES = {
+    "widened": "itself in fp32",
+    "expected": "what is expected",
+    "other": "the other model",
+}
 
 
 @dataclass(frozen=True)
@@ -193,6 +200,60 @@ class Verification:
         if not (pointer := _render(self._handle, encode(format))):
             raise MemoryError("milgate ran out of memory")
         return take_string(pointer)
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        path, verdict = self._report["files"][0]["path"], self._report["verdict"]
+        return f"<Verification {path!r}: {verdict}, {self._worst()}>"
+
+    def _repr_html_(self) -> str:
+        runs = [run for stage in self._report["files"] for run in stage["runs"]]
+        made_up = dict.fromkeys(run["seeded"] for run in runs if run["seeded"])
+        failures_first = sorted(self.outputs, key=lambda output: output.ok)
+        headings = ("output", "function", "compared with", "error", "cosine", "not finite", "")
+        return _html.panel(
+            _html.line(
+                _verdict_html(self.ok),
+                " ",
+                _html.strong(self._report["files"][0]["path"]),
+                _html.aside(self._worst()),
+            ),
+            _html.table(headings, [_output_row(output) for output in failures_first]),
+            findings_html(self.diagnostics),
+            _html.section("Inputs that were made up", list(made_up)),
+            _html.section("Not verified", self.not_verified),
+            _html.full_report(self.render()),
+        )
+
+    def _worst(self) -> str:
+        error = max((_whole_error(output.difference) for output in self.outputs), default=0)
+        tolerance = _html.percent(self._report["tolerance"])
+        return f"largest error {_html.percent(error)}, tolerance {tolerance}"
+
+
+def _whole_error(found: Difference) -> float:
+    """`relative_error` leaves out the elements that are not finite."""
+    return math.inf if found.not_finite else found.relative_error
+
+
+def _verdict_html(ok: bool) -> _html.Markup:
+    return _html.badge("pass", "good") if ok else _html.badge("fail", "bad")
+
+
+def _output_row(output: Output) -> tuple[str, ...]:
+    found = output.difference
+    shapes = ", ".join(f"{name} {list(sizes)}" for name, sizes in output.shapes.items())
+    return (
+        _html.code(output.name),
+        _html.join(output.function, " ", _html.aside(shapes, tag="span")),
+        _REFERENCES[output.reference],
+        _html.percent(_whole_error(found)),
+        "" if found.not_finite else f"{found.cosine:.6f}",
+        f"{found.not_finite:,}",
+        _verdict_html(output.ok),
+    )
 
 
 def _reporting_to(progress: Callable[[float], object]) -> Any:

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from ctypes import c_char_p, c_void_p
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from . import _html
 from ._native import Handle, declare, encode, take_string
 from .options import Options
 from .program import Source, load
-from .result import Result
+from .result import Result, findings_html
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Device = Literal["cpu", "ane"]
+
+_MOST_PLANS, _MOST_SEGMENTS = 6, 60
+_COLORS = {
+    "ane": "background-color: #2563c9; color: #fff",
+    "cpu": "background-color: #f2b24e; color: #1f2328",
+}
 
 _render = declare("result_render_plan", c_void_p, c_void_p, c_char_p)
 
@@ -72,6 +80,60 @@ class Plan:
     def __str__(self) -> str:
         return f"{self.function} on {self.target_name}: {self.summary}"
 
+    def _repr_html_(self) -> str:
+        return _html.panel(self._markup())
+
+    def _markup(self) -> _html.Markup:
+        stage = f"{self.stage}, " if self.stage else ""
+        doubt = f" ({self.doubted_percent:.1f}% in doubt)" if self.doubted_percent >= 0.05 else ""
+        return _html.line(
+            _html.strong(f"{stage}{self.function} on {self.target_name}: "),
+            _html.sentence(self.summary),
+            _segments_html(self.segments),
+            _html.aside(
+                f"{_html.share_of_work(self.eligible_percent)} of the work is eligible for the ANE"
+                f"{doubt}, and {_html.share_of_work(self.expected_percent)} is expected there; "
+                f"{_html.counted(self.crossings, 'crossing')}; about {self.estimated_ms:,.2f} ms"
+            ),
+            _obstacles_html(self.operations),
+        )
+
+
+def _segments_html(segments: tuple[Segment, ...]) -> _html.Markup:
+    """A bar in which a segment's width is its share of the estimated time."""
+
+    def part(share: float, colors: str, name: str, title: str) -> _html.Markup:
+        style = f"flex: {share:.3f} 0 3px; overflow: hidden; text-align: center; {colors}"
+        return _html.element("div", style, name if share >= 6 else "", title=title)
+
+    parts = [
+        part(
+            each.time_percent,
+            _COLORS[each.device],
+            each.device.upper(),
+            f"{each.device.upper()}: {_html.counted(each.operations, 'op')}, "
+            f"{each.time_percent:.1f}% of the time",
+        )
+        for each in segments[:_MOST_SEGMENTS]
+    ]
+    if rest := segments[_MOST_SEGMENTS:]:
+        share, name = sum(each.time_percent for each in rest), f"{len(rest):,} more segments"
+        parts.append(part(share, "background-color: #6e7781; color: #fff", name, name))
+    style = "display: flex; margin: 4px 0; line-height: 24px; white-space: nowrap"
+    return _html.element("div", style, *parts)
+
+
+def _obstacles_html(operations: tuple[PlannedOp, ...]) -> _html.Markup:
+    """The ops that are not plainly eligible, by kind, with the most frequent first."""
+    held = [op for op in operations if op.eligible != "yes" and op.segment is not None]
+    counts = Counter((op.op, op.eligible, op.rule) for op in held)
+    reasons = {(op.op, op.eligible, op.rule): op.reason or "" for op in reversed(held)}
+    rows = [
+        (_html.code(op), f"{count:,}", eligible, _html.sentence(reasons[op, eligible, rule]))
+        for (op, eligible, rule), count in counts.most_common()
+    ]
+    return _html.table(("op", "count", "eligible", "why, for the first"), rows, most=6)
+
 
 class PlanResult(Result):
     """A check on the coreml route, with its plans."""
@@ -85,6 +147,18 @@ class PlanResult(Result):
     def render(self, format: str = "text") -> str:
         """The report in a format of `milgate plan`; for a pipeline, each stage's in turn."""
         return "".join(_rendered(handle, format) for handle in self._handles)
+
+    def __repr__(self) -> str:
+        return "\n  ".join([super().__repr__(), *map(str, self.plans)])
+
+    def _repr_html_(self) -> str:
+        return _html.panel(
+            self._headline(),
+            findings_html(self.errors),
+            _html.first([each._markup() for each in self.plans], _MOST_PLANS),
+            _html.aside("Devices and times are estimates; nothing was run.") if self.plans else "",
+            _html.full_report(self.render()),
+        )
 
 
 def plan(source: Source, **options: Unpack[Options]) -> PlanResult:

@@ -1,14 +1,16 @@
-"""A function's inputs and outputs, as `milgate ports` lists them."""
+"""The inputs and outputs of a function, and of a whole model."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_int64, c_size_t, c_void_p
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
 
+from . import _html
+from ._interface import ColorLayout, Feature, Kind, read_interface
 from ._native import Handle, declare, decode, encode
 
 _new = declare("function_ports_new", c_void_p, c_void_p, c_char_p, c_void_p, c_size_t)
@@ -37,8 +39,8 @@ class Shape(Structure):
 class Port:
     """An input or output. None stands for what is not known, or does not apply.
 
-    The last three are the layout that a host is expected to need on the direct route. A row is the
-    last axis; `row_stride` and `bytes` include the padding of rows.
+    `row_bytes`, `row_stride` and `bytes` are the layout that a host is expected to need on the
+    direct route. A row is the last axis; the last two include the padding of rows.
     """
 
     name: str
@@ -50,17 +52,82 @@ class Port:
     row_bytes: int | None
     row_stride: int | None
     bytes: int | None
+    kind: Kind = "array"
+    color_layout: ColorLayout | None = None
+    default: float | None = None  # fills an optional input that is left out
+    classes: tuple[str | int, ...] | None = field(default=None, repr=False)
+
+    def _summary(self) -> str:
+        if self.classes:
+            return f"{self.kind} of {len(self.classes)} classes"
+        sizes = ", ".join("?" if size is None else str(size) for size in self.shape)
+        words = [
+            self.color_layout,
+            self.kind,
+            f"{self.dtype} [{sizes}]" if self.dtype else self.type,
+        ]
+        optional = "" if self.default is None else f", {self.default:g} by default"
+        return " ".join(filter(None, words)) + optional
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ports:
     """By name, in the order that Apple's compiler is expected to number them."""
 
     inputs: Mapping[str, Port]
     outputs: Mapping[str, Port]
 
+    def _rows(self) -> list[tuple[str, str, str]]:
+        sides = {"input": self.inputs, "output": self.outputs}
+        return [(side, p.name, p._summary()) for side in sides for p in sides[side].values()]
 
-def read_ports(program: Handle, function: str | None, shapes: Mapping[str, Iterable[int]]) -> Ports:
+    def __repr__(self) -> str:
+        return "\n".join(f"{side:6} {name}: {summary}" for side, name, summary in self._rows())
+
+    def _repr_html_(self) -> str:
+        rows = [(side, _html.code(name), summary) for side, name, summary in self._rows()]
+        return _html.panel(_html.table(("", "name", "type"), rows, most=100))
+
+
+Shapes = Mapping[str, Iterable[int]]
+
+
+def ports_of_model(programs: Sequence[Handle], function: str | None, shapes: Shapes) -> Ports:
+    """As a caller of Core ML sees them. `programs` are the model's stages."""
+    interface = read_interface(programs[0], function)
+    interface.require_inputs(shapes)
+    known = dict(shapes)
+    inputs: dict[str, Port] = {}
+    outputs: dict[str, Port] = {}
+    for index, stage in enumerate(interface.stages):
+        given = {name: known[name] for name in stage.inputs if name in known}
+        own = ports_of_program(programs[stage.position], stage.function, given)
+        for port in own.inputs.values():
+            if (feature := interface.inputs.get(port.name)) and feature.stage == index:
+                default = stage.defaults.get(port.name)
+                inputs[port.name] = replace(_as_feature(port, feature), default=default)
+        for port in own.outputs.values():
+            for feature in interface.outputs.values():
+                if (feature.stage, feature.value) == (index, port.name):
+                    outputs[feature.name] = _as_feature(port, feature)
+            if None not in port.shape:
+                known[port.name] = [size or 0 for size in port.shape]
+    return Ports(inputs, outputs)
+
+
+def _as_feature(port: Port, feature: Feature) -> Port:
+    if not (classes := feature.classes):
+        return replace(port, kind=feature.kind, color_layout=feature.color_layout)
+    key = "string" if isinstance(classes[0], str) else "int64"
+    port = replace(port, name=feature.name, kind=feature.kind, classes=classes)
+    port = replace(port, row_bytes=None, row_stride=None, bytes=None)
+    if feature.kind == "label":
+        return replace(port, type=key, dtype=key, shape=())
+    return replace(port, type=f"dict<{key}, fp64>", dtype="fp64", shape=(len(classes),))
+
+
+def ports_of_program(program: Handle, function: str | None, shapes: Shapes) -> Ports:
+    """As `milgate ports` lists them."""
     given = (Shape * len(shapes))(*(_shape(name, sizes) for name, sizes in shapes.items()))
     name = None if function is None else encode(function)
     handle = Handle(_new(program, name, given, len(given)), _free, program)
@@ -94,6 +161,7 @@ def _port(pointer: int) -> Port:
         _known(_row_bytes(pointer)),
         _known(_row_stride(pointer)),
         _known(_bytes(pointer)),
+        "state" if _is_state(pointer) else "array",
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_void_p, string_at
 from functools import cached_property
 from itertools import count, takewhile
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from ._native import Handle, StrPath, TemporaryFolder, declare, decode, encode, take_string
 from .options import Options, native_options
-from .ports import Ports, read_ports
+from .ports import Ports, Shapes, ports_of_model, ports_of_program
 from .result import CheckError, Result
 from .tree import Tree, read_tree
 
@@ -47,6 +47,11 @@ class Program:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
 
+    def __repr__(self) -> str:
+        count = len(self.stages)
+        held = f"{count} stages" if count > 1 else ", ".join(self.functions) or "no function"
+        return f"<Program: {held}>"
+
     @property
     def stages(self) -> tuple[Program, ...]:
         """The program, and those that follow it in a pipeline."""
@@ -68,13 +73,19 @@ class Program:
         return tuple(map(decode, takewhile(bool, names)))
 
     def ports(
-        self, function: str | None = None, shapes: Mapping[str, Iterable[int]] | None = None
+        self, function: str | None = None, shapes: Shapes | None = None, *, stage: int | None = None
     ) -> Ports:
         """Of a function, by default the model's own. `shapes` settles the inputs' `?` sizes.
 
+        They are the whole model's, as a caller of Core ML sees them. With `stage`, an index into
+        `stages`, they are those of that program's text.
+
         Raises ValueError for a wrong name or shape, or a program with syntax errors.
         """
-        return read_ports(self._handle, function, shapes or {})
+        programs = [each._handle for each in self.stages]
+        if stage is not None:
+            return ports_of_program(programs[stage], function, shapes or {})
+        return ports_of_model(programs, function, shapes or {})
 
     def check(self, **options: Unpack[Options]) -> Result:
         native = native_options(options)
@@ -102,7 +113,14 @@ class Program:
         raise MemoryError("milgate ran out of memory") if result else CheckError(result)
 
 
-Source = StrPath | Model | Program
+class HasProgram(Protocol):
+    """Such as a model that is ready to run, or a mended one."""
+
+    @property
+    def program(self) -> Program: ...
+
+
+Source = StrPath | Model | Program | HasProgram
 
 
 def load(source: Source) -> Program:
@@ -116,6 +134,8 @@ def load(source: Source) -> Program:
         return Program(Handle(_load(encode(source)), free_program))
     if isinstance(source, Model):
         return _load_model(source)
+    if isinstance(program := getattr(source, "program", None), Program):
+        return program
     raise TypeError(f"expected a path, a Program or an MLModel, not {type(source).__name__}")
 
 
@@ -123,9 +143,16 @@ def _load_model(model: Model) -> Program:
     # coremltools keeps an ML Program in a package, which may last only as long as the model.
     if package := getattr(model, "package_path", None):
         return Program(Handle(_load(encode(package)), free_program, model))
+    return load_spec(model.get_spec(), getattr(model, "weights_dir", None))
+
+
+def load_spec(spec: Any, weights_dir: StrPath | None) -> Program:
+    """Reads the protobuf message that coremltools calls a spec."""
     folder = TemporaryFolder()
     path = Path(folder.path, "model.mlmodel")
-    path.write_bytes(model.get_spec().SerializeToString())
+    path.write_bytes(spec.SerializeToString())
+    if weights_dir:
+        Path(folder.path, "weights").symlink_to(Path(weights_dir).resolve())
     return Program(Handle(_load(encode(path)), free_program, folder))
 
 

@@ -10,10 +10,13 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal, get_args
 
+from . import _html
 from ._native import Handle, declare, encode, take_string
 
 Verdict = Literal["pass", "blocked", "invalid", "unreadable"]
 Severity = Literal["note", "warning", "error"]
+
+_TONES: dict[Severity, _html.Tone] = {"error": "bad", "warning": "caution", "note": "neutral"}
 
 _ok = declare("result_ok", c_bool, c_void_p)
 _reservations = declare("result_reservations", c_size_t, c_void_p, c_int)
@@ -80,6 +83,17 @@ class Reservations:
     unchecked_ops: int
     unchecked_weights: int
     silenced_findings: int
+
+    def __str__(self) -> str:
+        """Those that apply; empty if none does."""
+        parts = (
+            (self.inferred_ops, "op", "only inferred to be accepted"),
+            (self.unrecorded_ops, "op", "with no record"),
+            (self.unchecked_ops, "op", "not checked"),
+            (self.unchecked_weights, "weight", "not checked"),
+            (self.silenced_findings, "finding", "silenced"),
+        )
+        return ", ".join(f"{_html.counted(n, noun)} {fate}" for n, noun, fate in parts if n)
 
 
 class Result:
@@ -151,8 +165,27 @@ class Result:
         return self.render()
 
     def __repr__(self) -> str:
-        counts = f"{len(self.errors)} errors, {len(self.warnings)} warnings"
-        return f"<Result {self.path!r}: {self.verdict}, {counts}>"
+        return f"<{type(self).__name__} {self.path!r}: {self.verdict}, {self._counts()}>"
+
+    def _repr_html_(self) -> str:
+        return _html.panel(
+            self._headline(), findings_html(self.diagnostics), _html.full_report(self.render())
+        )
+
+    def _counts(self) -> str:
+        errors, warnings = len(self.errors), len(self.warnings)
+        return f"{_html.counted(errors, 'error')}, {_html.counted(warnings, 'warning')}"
+
+    def _headline(self) -> _html.Markup:
+        # With `strict`, a program may pass and yet not be ok.
+        verdict = "fail" if self.verdict == "pass" and not self.ok else self.verdict
+        facts = [self._counts(), f"route: {self._reports[0]['route']}", str(self.reservations)]
+        return _html.line(
+            _html.badge(verdict, "good" if self.ok else "bad"),
+            " ",
+            _html.strong(self.path),
+            _html.aside("; ".join(filter(None, facts))),
+        )
 
 
 class CheckError(AssertionError):
@@ -161,6 +194,31 @@ class CheckError(AssertionError):
     def __init__(self, result: Result) -> None:
         super().__init__(f"{result.path} does not pass\n\n{result.render().rstrip()}")
         self.result = result
+
+
+def findings_html(diagnostics: Sequence[Diagnostic]) -> _html.Markup:
+    """The first finding of each rule, with the errors first."""
+    by_rule: dict[tuple[Severity, str], list[Diagnostic]] = {}
+    for found in sorted(diagnostics, key=lambda found: list(_TONES).index(found.severity)):
+        by_rule.setdefault((found.severity, found.rule), []).append(found)
+    return _html.first([_finding_html(alike[0], len(alike) - 1) for alike in by_rule.values()])
+
+
+def _finding_html(found: Diagnostic, repeats: int) -> _html.Markup:
+    place = [
+        found.stage and f"stage {found.stage}",
+        f"line {found.line}" + (f" in {found.function}" if found.function else ""),
+        f"and {repeats:,} more under this rule" if repeats else None,
+    ]
+    return _html.line(
+        _html.badge(found.severity, _TONES[found.severity]),
+        " ",
+        _html.code(found.rule),
+        " ",
+        _html.aside(", ".join(filter(None, place)), tag="span"),
+        _html.element("div", "", _html.sentence(found.message)),
+        _html.aside(_html.sentence(f"help: {found.help}")) if found.help else "",
+    )
 
 
 def diagnostic_from(found: Any, stage: str | None) -> Diagnostic:

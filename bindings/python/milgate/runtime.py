@@ -1,4 +1,4 @@
-"""Runs a program on NumPy arrays: on the Neural Engine, or on the CPU evaluator.
+"""Runs a model: on the Neural Engine, or on the CPU evaluator.
 
 with Model("model.mil") as model:
     print(model.device, model.run({"x": x})["y"])
@@ -6,149 +6,40 @@ with Model("model.mil") as model:
 
 from __future__ import annotations
 
-import json
-import warnings
-import weakref
-from collections.abc import Iterator, Mapping
-from ctypes import (
-    CFUNCTYPE,
-    POINTER,
-    Structure,
-    byref,
-    c_bool,
-    c_char_p,
-    c_double,
-    c_int,
-    c_int64,
-    c_size_t,
-    c_uint,
-    c_void_p,
-)
-from dataclasses import dataclass
-from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+import math
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._native import Handle, declare, decode, encode
-from .options import Options, native_options
-from .ports import Shape
-from .program import Program, Source, load
-from .result import CheckError, Result
+from ._device import Device, LoadedProgram, RunError, TracedValue, has_ane, numpy_type
+from ._features import cast, input_tensor, output_value
+from ._interface import Interface, Stage, listed, read_interface
+from .options import Options
+from .ports import Ports, Shapes
+from .program import Source, load
+from .result import CheckError
+from .state import State
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import Self, Unpack
 
-Device = Literal["ane", "cpu", "sim"]
+__all__ = ["Device", "Model", "RunError", "State", "TracedValue", "has_ane"]
 
-_FLOATS = {"fp16": "float16", "fp32": "float32", "fp64": "float64"}
-
-_target_host = declare("ane_target_host", c_bool, c_void_p)
-_ane_compile = declare("ane_compile", c_int, c_void_p, POINTER(c_void_p))
-_ane_load = declare("ane_load", c_int, c_void_p)
-_eval_prepare = declare("eval_prepare", c_int, c_void_p, POINTER(c_void_p))
-_eval_use_threads = declare("eval_use_threads", None, c_void_p, c_uint)
-_eval_simulate = declare("eval_simulate", c_int, c_void_p, c_void_p)
-_check = declare("check", c_void_p, c_void_p, c_void_p)
-_result_pass = declare("result_pass", c_void_p, c_void_p)
-_result_free = declare("result_free", None, c_void_p)
-
-# The statuses that ane.h and eval.h share.
-BAD_REQUEST = 1
-
-
-class RunError(RuntimeError):
-    """The device is absent, or cannot run the program on these inputs."""
-
-
-@dataclass(frozen=True)
-class TracedValue:
-    """A value of a run. `op` is None for an input. `lowest` > `highest` if none is finite."""
-
-    name: str
-    op: str | None
-    type: str
-    line: int
-    lowest: float
-    highest: float
-    infinities: int
-    nans: int
-
-
-class _TracedValue(Structure):
-    _fields_ = (
-        *((name, c_char_p) for name in ("name", "op", "type")),
-        ("line", c_uint),
-        *((name, c_double) for name in ("lowest", "highest")),
-        *((name, c_int64) for name in ("infinities", "nans")),
-    )
-
-
-_Tracer = CFUNCTYPE(None, c_void_p, POINTER(_TracedValue))
-_eval_trace = declare("eval_trace", None, c_void_p, _Tracer, c_void_p)
-
-
-class _Calls:
-    """The functions that ane.h and eval.h have alike."""
-
-    def __init__(self, prefix: str) -> None:
-        transfer = (c_int, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t)
-        self.error = declare(f"{prefix}_error", c_char_p, c_void_p)
-        self.free = declare(f"{prefix}_free", None, c_void_p)
-        self.select = declare(f"{prefix}_select", c_int, c_void_p, c_char_p, c_void_p, c_size_t)
-        self.set = declare(f"{prefix}_set", *transfer)
-        self.run = declare(f"{prefix}_run", c_int, c_void_p)
-        self.get = declare(f"{prefix}_get", *transfer)
-        self.input = declare(f"{prefix}_input", c_void_p, c_void_p, c_size_t)
-        self.output = declare(f"{prefix}_output", c_void_p, c_void_p, c_size_t)
-        self.name = declare(f"{prefix}_port_name", c_char_p, c_void_p)
-        self.type = declare(f"{prefix}_port_type", c_char_p, c_void_p)
-        self.rank = declare(f"{prefix}_port_rank", c_size_t, c_void_p)
-        self.dims = declare(f"{prefix}_port_dims", POINTER(c_int64), c_void_p)
-
-
-_CALLS: dict[Device, _Calls] = {"ane": _Calls("ane"), "cpu": _Calls("eval"), "sim": _Calls("eval")}
-
-
-@dataclass(frozen=True)
-class _Port:
-    name: str
-    type: bytes
-    shape: tuple[int, ...]
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype(_FLOATS.get(decode(self.type), decode(self.type)))
-
-    def convert(self, given: NDArray[Any]) -> NDArray[Any]:
-        """Floats are rounded to the port's type. Any other change of a number is refused."""
-        if given.dtype.kind not in "biuf":
-            raise TypeError(f"input `{self.name}` must hold numbers, not {given.dtype}")
-        with np.errstate(all="ignore"):
-            array = np.asarray(given, self.dtype, order="C")
-        if given.dtype != array.dtype:
-            rounds = array.dtype.kind == "f"
-            lost = np.isinf(array) & ~np.isinf(given) if rounds else array != given
-            if lost.any():
-                raise ValueError(
-                    f"input `{self.name}` is {decode(self.type)}, which has no {given[lost][0]}"
-                )
-        return array
-
-
-def has_ane() -> bool:
-    """Whether this machine has a Neural Engine."""
-    return bool(_target_host(native_options({})))
+Tensors = dict[str, NDArray[Any]]
 
 
 class Model:
-    """A program that is ready to run. Use it from one thread at a time.
+    """A program or a pipeline that is ready to run.
 
     With no `device`, it takes the Neural Engine if there is one. Raises CheckError unless the
     program passes the check for this Mac's chip, or for the CPU, unless it is valid MIL.
     The device "sim" is the CPU with the arithmetic measured of the `target` among the options.
     On the CPU a run uses `threads`, by default one for each core. Results do not depend on it.
+    `function_name` takes the place of the model's default function.
     """
 
     def __init__(
@@ -156,6 +47,7 @@ class Model:
         source: Source,
         device: Device | None = None,
         *,
+        function_name: str | None = None,
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -163,64 +55,59 @@ class Model:
             raise TypeError(f"{next(iter(options))} goes with the device 'sim'")
         if threads is not None and threads < 1:
             raise ValueError(f"threads takes a number from 1 up, not {threads}")
-        if device is not None and device not in _CALLS:
+        if device is not None and device not in get_args(Device):
             raise ValueError(f"there is no device {device!r}; there are 'ane', 'cpu' and 'sim'")
-        program = load(source)
-        if len(program.stages) > 1:
-            raise ValueError("this is a pipeline, and a Model is one program")
+        self.program = load(source)
         self.device: Device = device or ("ane" if has_ane() else "cpu")
-        self._calls = _CALLS[self.device]
-        self._shapes: dict[str | None, dict[str, tuple[int, ...]]] = {}
-        self._pointer = c_void_p()
-        self._finalizer = weakref.finalize(self, _free, self._calls, self._pointer, program)
-        if self.device == "ane":
-            self._compile(program)
-        elif status := _eval_prepare(program._handle, byref(self._pointer)):
-            if not (result := program.check(route="none")):
-                raise CheckError(result)
-            self._succeed(status)
-        elif threads:
-            _eval_use_threads(self._pointer, min(threads, 2**31))
-        if self.device == "sim":
-            self._succeed(_eval_simulate(self._pointer, native_options(options)))
+        self.function_name: str | None = function_name or getattr(source, "function_name", None)
+        self._lock = threading.RLock()
+        self._interfaces: dict[str | None, Interface] = {}
+        self._loaded: dict[int, LoadedProgram] = {}
+        programs = self.program.stages
+        for position in self._positions_to_load():
+            self._loaded[position] = LoadedProgram(
+                programs[position], self.device, threads, options
+            )
 
-    def _compile(self, program: Program) -> None:
-        options = native_options({"route": "direct"})
-        _target_host(options)
-        checked = Handle(_check(program._handle, options), _result_free, program._handle)
-        if not (result := Result([checked])):
-            raise CheckError(result)
-        silenced = json.loads(result.render("json"))["files"][0]["silenced_rules"]
-        if not (passed := _result_pass(checked)):
-            raise RunError(f"the program is invalid, though comments silence {', '.join(silenced)}")
-        if obstacles := [rule for rule in silenced if rule.startswith("ane/")]:
-            message = f"{result.path} is compiled with {', '.join(obstacles)} silenced"
-            warnings.warn(message, stacklevel=3)
-        self._succeed(_ane_compile(passed, byref(self._pointer)))
-        self._succeed(_ane_load(self._pointer))
+    def _positions_to_load(self) -> list[int]:
+        function, program = self.function_name, self.program
+        # A lone program needs no default function, since `run` may name any.
+        if function is None and len(program.stages) == 1:
+            function = next(iter(program.functions), None)
+        try:
+            return [stage.position for stage in read_interface(program._handle, function).stages]
+        except ValueError:
+            if not (result := program.check(route="none")):
+                raise CheckError(result) from None
+            raise
+
+    def __repr__(self) -> str:
+        function = f" {self.function_name}" if self.function_name else ""
+        return f"<{type(self).__name__}{function} on {self.device if self._loaded else 'nothing'}>"
+
+    def ports(self, function: str | None = None, shapes: Shapes | None = None) -> Ports:
+        """What `predict` takes and gives."""
+        return self.program.ports(function or self.function_name, shapes)
 
     def run(
         self, inputs: Mapping[str, ArrayLike] | None = None, function: str | None = None
-    ) -> dict[str, NDArray[Any]]:
+    ) -> Tensors:
         """Runs a function, by default the model's own, and gives its outputs by name.
 
         An input that is left out keeps its last value. A state starts as zeros, may be given
         like an input, and is among the outputs. A wrong name or shape raises ValueError.
         """
-        if not self._finalizer.alive:
-            raise ValueError("the model is closed")
         if not isinstance(inputs, Mapping | None):
             raise TypeError('inputs go by name, as in run({"x": x})')
-        arrays = {name: np.asarray(given) for name, given in (inputs or {}).items()}
-        self._select(function, {name: array.shape for name, array in arrays.items()})
-        for port in self._ports(self._calls.input):
-            if port.name in arrays:
-                self._transfer(self._calls.set, port, port.convert(arrays[port.name]))
-        self._succeed(self._calls.run(self._pointer))
-        return {
-            port.name: self._transfer(self._calls.get, port, np.empty(port.shape, port.dtype))
-            for port in self._ports(self._calls.output)
-        }
+        given = {name: np.asarray(each) for name, each in (inputs or {}).items()}
+        with self._lock:
+            interface = self._interface(function)
+            interface.require_inputs(given)
+            values = self._run_stages(interface, given, lambda _, taken: taken)
+        if len(interface.stages) == 1:
+            return values
+        names = [*(each.value for each in interface.outputs.values()), *interface.names_of("state")]
+        return {name: values[name] for name in names}
 
     def trace(
         self, inputs: Mapping[str, ArrayLike] | None = None, function: str | None = None
@@ -228,63 +115,123 @@ class Model:
         """Runs as `run` does, and gives the range of each value, in the order computed."""
         if self.device == "ane":
             raise ValueError("the ANE shows only a function's outputs; trace on 'cpu' or 'sim'")
-        if not self._finalizer.alive:
-            raise ValueError("the model is closed")
         values: list[TracedValue] = []
-
-        def note(_: int | None, pointer: Any) -> None:
-            v = pointer.contents
-            names = decode(v.name), v.op and decode(v.op), decode(v.type)
-            values.append(TracedValue(*names, v.line, v.lowest, v.highest, v.infinities, v.nans))
-
-        tracer = _Tracer(note)
-        _eval_trace(self._pointer, tracer, None)
-        try:
+        with self._lock, ExitStack() as tracers:
+            for loaded in self._loaded.values():
+                tracers.enter_context(loaded.tracing(values))
             self.run(inputs, function)
-        finally:
-            _eval_trace(self._pointer, _Tracer(), None)
         return values
+
+    @overload
+    def predict(self, data: Mapping[str, Any], state: State | None = None) -> dict[str, Any]: ...
+    @overload
+    def predict(self, data: list[Any], state: None = None) -> list[dict[str, Any]]: ...
+    def predict(self, data: Any, state: State | None = None) -> Any:
+        """As coremltools' MLModel.predict, with the same kinds of value and of exception."""
+        if isinstance(data, Mapping):
+            return self._predict(data, state)
+        if not isinstance(data, list) or not all(isinstance(each, Mapping) for each in data):
+            raise TypeError('"data" must be a dict such as {"x": x}, or a list of such dicts')
+        if state is not None:
+            raise ValueError("a state serves one prediction at a time, and this is a list")
+        return [self._predict(each, None) for each in data]
+
+    def make_state(self) -> State:
+        """A new state of zeros, to give to `predict`."""
+        arrays = {}
+        for port in self.ports().inputs.values():
+            if port.is_state and port.dtype:
+                if None in port.shape:
+                    raise RunError(f"state `{port.name}` has no fixed shape")
+                arrays[port.name] = np.zeros([n or 0 for n in port.shape], numpy_type(port.dtype))
+        return State(arrays)
 
     def close(self) -> None:
         """Gives the model back at once: a Mac can keep only about 100 loaded."""
-        self._finalizer()
+        with self._lock:
+            while self._loaded:
+                self._loaded.popitem()[1].close()
 
-    def __enter__(self) -> Model:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _select(self, function: str | None, given: Mapping[str, tuple[int, ...]]) -> None:
-        shapes = {**self._shapes.get(function, {}), **given}
-        native = (Shape * len(shapes))(
-            *(
-                Shape(encode(name), (c_int64 * len(dims))(*dims), len(dims))
-                for name, dims in shapes.items()
+    def _interface(self, function: str | None) -> Interface:
+        if not self._loaded:
+            raise ValueError("the model is closed")
+        function = self.function_name if function is None else function
+        if function not in self._interfaces:
+            self._interfaces[function] = read_interface(self.program._handle, function)
+        return self._interfaces[function]
+
+    def _run_stages(
+        self, interface: Interface, given: Tensors, prepare: Callable[[Stage, Tensors], Tensors]
+    ) -> Tensors:
+        """Gives what the stages yield. Each takes its inputs by name, through `prepare`."""
+        yielded: Tensors = {}
+        for stage in interface.stages:
+            values = given | yielded
+            taken = {name: values[name] for name in stage.inputs if name in values}
+            try:
+                yielded |= self._loaded[stage.position].run(stage.function, prepare(stage, taken))
+            except (ValueError, RunError) as error:
+                if len(interface.stages) == 1:
+                    raise
+                raise type(error)(f"in stage `{stage.name}`, {error}") from None
+        return yielded
+
+    def _predict(self, data: Mapping[str, Any], state: State | None) -> dict[str, Any]:
+        with self._lock:
+            interface = self._interface(None)
+            given = _input_tensors(interface, data) | _state_tensors(interface, state)
+            try:
+                values = self._run_stages(interface, given, self._completed)
+            except ValueError as error:  # Core ML's complaints are RuntimeErrors
+                raise RunError(str(error)) from None
+        outputs = {name: output_value(f, values[f.value]) for name, f in interface.outputs.items()}
+        if state is not None:
+            state._arrays.update((name, values[name]) for name in interface.names_of("state"))
+        return outputs
+
+    def _completed(self, stage: Stage, given: Tensors) -> Tensors:
+        """Every input of the stage in its own type, so that none keeps an earlier run's value."""
+        for name in stage.inputs:
+            if name not in given and name not in stage.defaults:
+                raise RunError(f"input `{name}` is required, but is not given")
+        shapes = {name: array.shape for name, array in given.items() if array.ndim}
+        inputs = {}
+        for port in self._loaded[stage.position].select(stage.function, shapes):
+            array = given.get(port.name)
+            if array is None:
+                array = np.full(port.shape, stage.defaults[port.name])
+            elif not array.ndim and math.prod(port.shape) == 1:
+                array = array.reshape(port.shape)
+            inputs[port.name] = cast(port.name, array, port.dtype)
+        return inputs
+
+
+def _input_tensors(interface: Interface, data: Mapping[str, Any]) -> Tensors:
+    names = interface.names_of("array", "image")
+    for name in data:
+        if name not in names:
+            raise KeyError(
+                f"{name!r} does not match any of the model input name(s), which are {listed(names)}"
             )
-        )
-        name = None if function is None else encode(function)
-        self._succeed(self._calls.select(self._pointer, name, native, len(shapes)))
-        self._shapes[function] = shapes
-
-    def _ports(self, port_at: Any) -> Iterator[_Port]:
-        calls = self._calls
-        for index in count():
-            if not (port := port_at(self._pointer, index)):
-                return
-            shape = tuple(calls.dims(port)[: calls.rank(port)])
-            yield _Port(decode(calls.name(port)), calls.type(port), shape)
-
-    def _transfer(self, call: Any, port: _Port, array: NDArray[Any]) -> NDArray[Any]:
-        name = encode(port.name)
-        self._succeed(call(self._pointer, name, port.type, array.ctypes.data, array.nbytes))
-        return array
-
-    def _succeed(self, status: int) -> None:
-        if status:
-            message = decode(self._calls.error(self._pointer))
-            raise ValueError(message) if status == BAD_REQUEST else RunError(message)
+    # coremltools asks for each image before it looks for anything else that is missing.
+    wanted = dict.fromkeys([*interface.names_of("image"), *data])
+    return {name: input_tensor(interface.inputs[name], data.get(name)) for name in wanted}
 
 
-def _free(calls: _Calls, pointer: c_void_p, _program: Program) -> None:
-    calls.free(pointer)
+def _state_tensors(interface: Interface, state: State | None) -> Tensors:
+    names = interface.names_of("state")
+    if state is None:
+        if names:
+            raise RunError(
+                f"the model has the state `{names[0]}`: pass `state=`, made by `make_state()`"
+            )
+        return {}
+    if not isinstance(state, State):
+        raise TypeError(f"`state` must come from `make_state()`, not be a {type(state).__name__}")
+    return {name: state._array(name) for name in names}
