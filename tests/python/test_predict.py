@@ -317,6 +317,16 @@ def test_a_pipeline_may_end_in_a_classifier():
     )
 
 
+def test_a_pipeline_keeps_a_state_unless_a_later_stage_fails():
+    last = convert(lambda y, b: mb.add(x=y, y=b, name="z"), half(1), half(1))
+    model = milgate.MLModel(ct.utils.make_pipeline(counter(), last))
+    state = model.make_state()
+    assert [model.predict({"x": 1, "b": 10}, state)["z"].item() for _ in "12"] == [11, 12]
+    with pytest.raises(RuntimeError, match="in stage `model1`"):
+        model.predict({"x": 1, "b": [1, 2]}, state)
+    assert state.read_state("total") == 2
+
+
 def test_what_cannot_run_is_refused_when_it_is_loaded(tmp_path):
     stages = [layer("relu", "y", x="x"), Model_pb2.Model(nonMaximumSuppression={})]
     with pytest.raises(ValueError, match="stage `model1` of this pipeline is no ML Program"):

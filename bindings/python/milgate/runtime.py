@@ -83,7 +83,8 @@ class Model:
 
     def __repr__(self) -> str:
         function = f" {self.function_name}" if self.function_name else ""
-        return f"<{type(self).__name__}{function} on {self.device if self._loaded else 'nothing'}>"
+        closed = "" if self._loaded else ", closed"
+        return f"<{type(self).__name__}{function} on {self.device}{closed}>"
 
     def ports(self, function: str | None = None, shapes: Shapes | None = None) -> Ports:
         """What `predict` takes and gives."""
