@@ -8,8 +8,8 @@ models=$root/build/models
 
 # The converter needs an older transformers. It goes in front of the oracle's, and shares its PyTorch.
 python=$venv/torch/bin/python
-packages=$venv/torch/converter
-stamp=$packages/installed-$(cksum <"${BASH_SOURCE[0]}" | tr ' ' -)
+older=$venv/torch/converter
+stamp=$older/installed-$(cksum <"${BASH_SOURCE[0]}" | tr ' ' -)
 
 # convert NAME...: in one process, since starting takes longer than a small model does.
 convert() {
@@ -17,7 +17,7 @@ convert() {
     [[ -e $models/$1.done ]] && return
     say "converting $*"
     for name in "$@"; do rm -rf "${models:?}/$name" "$models/$name.mlpackage"; done
-    PYTHONPATH=$packages OMP_NUM_THREADS=1 quietly "$python" "$converter" "$models" "$@"
+    PYTHONPATH=$older OMP_NUM_THREADS=1 quietly "$python" "$converter" "$models" "$@"
     touch "$models/$1.done"
 }
 
@@ -25,7 +25,7 @@ bash "$root/scripts/pytorch.sh"
 if [[ ! -e $stamp ]]; then
     need_uv
     say "installing with uv: coremltools, and its transformers"
-    quietly uv pip install --python "$python" --target "$packages" \
+    quietly uv pip install --python "$python" --target "$older" \
         transformers==4.46.3 coremltools==9.0 "numpy==2.2.*"
     touch "$stamp"
 fi
