@@ -9,7 +9,11 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = {"optimised": ROOT / "build", "asan": ROOT / "build" / "asan"}
-SANITIZER_EXIT = 99
+# Undefined behaviour traps, and ASan then prints the stack.
+SANITIZERS = {
+    "ASAN_OPTIONS": "exitcode=99:handle_sigill=1:handle_sigtrap=1",
+    "UBSAN_OPTIONS": "exitcode=99",
+}
 
 # Without this, macOS has every sanitized program print a warning to stderr.
 os.environ["MallocNanoZone"] = "0"  # noqa: SIM112
@@ -28,14 +32,11 @@ class Milgate:
         self.path = build / "milgate"
 
     def __call__(self, *arguments, stdin=None, cwd=None, env=None, binary=False, timeout=120):
-        sanitizers = {
-            name: f"exitcode={SANITIZER_EXIT}" for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")
-        }
         done = subprocess.run(
             [self.path, *map(str, arguments)],
             input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
             cwd=cwd,
-            env={**os.environ, **sanitizers, **(env or {})},
+            env={**os.environ, **SANITIZERS, **(env or {})},
             capture_output=True,
             timeout=timeout,
             check=False,

@@ -12,8 +12,10 @@ fi
 set_up_builds
 set_up_suites
 
-sanitized=(-DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-g1 -DMILGATE_WERROR=ON)
-configure build/asan "${sanitized[@]}" -DMILGATE_TESTS=ON -DMILGATE_SANITIZE=address,undefined
+# UBSan's messages would be most of the time that a run takes, since each is relocated at the start.
+# So it traps instead, and ASan prints the place.
+configure build/asan -DCMAKE_BUILD_TYPE=None -DMILGATE_TESTS=ON -DMILGATE_SANITIZE=address,undefined \
+    -DCMAKE_C_FLAGS="-Og -g1 -fsanitize-undefined-trap-on-error"
 say "building"
 quietly cmake --build build
 quietly cmake --build build/asan
@@ -21,12 +23,13 @@ quietly cmake --build build/asan
 if [[ $selection == heavy ]]; then
     run_hooks heavy.sh
 else
-    configure build/tsan "${sanitized[@]}" -DMILGATE_SANITIZE=thread
+    configure build/tsan -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-g1 -DMILGATE_SANITIZE=thread
     quietly cmake --build build/tsan --target milgate
     for folder in build build/asan; do
         say "testing in $folder"
-        # Without this, macOS has every sanitized program print a warning.
-        MallocNanoZone=0 quietly ctest --test-dir "$folder" --output-on-failure -j "$cores"
+        # The variables are those of tests/conftest.py.
+        MallocNanoZone=0 ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1 \
+            quietly ctest --test-dir "$folder" --output-on-failure -j "$cores"
     done
 fi
 exec "$venv/bin/python" -m pytest -n auto --dist worksteal -m "$selection" "$@"

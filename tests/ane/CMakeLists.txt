@@ -27,7 +27,7 @@ foreach(name attributes client compiler faults surface)
     COMMAND ${OBJC_COMPILER} -std=gnu11 -g -fPIC -Wall $<$<BOOL:${MILGATE_WERROR}>:-Werror>
             -fobjc-exceptions -fconstant-string-class=NSConstantString
             -isystem ${GNUSTEP_INCLUDE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/standin/${name}.m
-    DEPENDS standin/${name}.m standin/standin.h standin/engine.h VERBATIM)
+    DEPENDS standin/${name}.m standin/standin.h standin/engine.h COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND objects ${name}.o)
 endforeach()
 add_library(standin MODULE standin/engine.c ${objects})

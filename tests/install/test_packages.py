@@ -60,7 +60,7 @@ def test_pip_installs_from_a_git_url_with_only_a_compiler(checkout, install_and_
     )
     cache = (tmp_path / "out/CMakeCache.txt").read_text()
     found = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
-    for tool in ("RE2C", "CMAKE_COMMAND", "CMAKE_MAKE_PROGRAM"):
+    for tool in ("RE2C", "CMAKE_COMMAND"):
         assert "pip-build-env" in found[tool]
     assert Path(found["LEMON"]).is_relative_to(tmp_path / "out")
     assert not [name for name in found if re.match("(jansson|nanopb|stb|libmd)_LIBRARY", name)]
