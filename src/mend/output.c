@@ -71,7 +71,7 @@ static const char *write_package(mil_arena *arena, const mil_mending *mending, c
                                  bool (*is_cancelled)(void)) {
     const mil_program **revised = mil_list_stages(arena, mil_mending_program(mending));
     mil_options language = {MIL_ROUTE_NONE, .no_weights = mending->may_lack_weights,
-                            .for_execution = true};
+                            .for_execution = !mending->may_lack_weights};
     for (size_t i = 0; i < mending->subject.stage_count; i++) {
         bool is_revised = mil_mended_stage(mending, i)->changes.count;
         const char *invalidity = mil_objection_to(arena, revised[i], &language);

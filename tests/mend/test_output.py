@@ -157,3 +157,12 @@ def test_a_bundle_of_links_is_mended_into_a_copy(milgate, tmp_path):
     (tmp_path / "m.mlmodelc/model.mil").symlink_to(tmp_path / "blob")
     assert mend(milgate, tmp_path / "m.mlmodelc", tmp_path / "out.mlmodelc")["fixed"]
     assert (tmp_path / "blob").read_text() == NORM
+
+
+def test_a_package_without_its_weights_is_mended_when_asked(milgate, tmp_path):
+    write_loud_product(tmp_path)
+    source = pack(milgate, tmp_path / "model.mil", tmp_path / "m.mlpackage")
+    next(source.rglob("weight.bin")).unlink()
+    account = mend(milgate, source, tmp_path / "out.mlpackage", "--no-weights")
+    assert "numeric/rms-overflow" in counts(account["fixed"])
+    assert "The error was not measured: the weights may not be opened." in account["notes"]
