@@ -5,7 +5,7 @@ const mil_rule mil_rule_bad_directive = {
     .severity = MIL_WARNING,
     .summary = "a `// milgate:` comment is not understood",
     .reason = "`// milgate: ignore RULE, …` silences rules or families for the statement on its "
-              "line or, on a line of its own, for the next one. It serves the `func` and `} ->` "
+              "line or, on a line of its own, for the next one. It covers the `func` and `} ->` "
               "lines in the same way. A reason may follow `--`.",
 };
 

@@ -203,7 +203,7 @@ const mil_rule mil_rule_mil_newer_opset = {
     .id = "mil/newer-opset",
     .severity = MIL_WARNING,
     .summary = "the opset is newer than milgate's table of ops",
-    .reason = "It is checked as ios19, and an op that the table lacks draws only a warning.",
+    .reason = "It is checked as ios19, and an op that the table lacks gets only a warning.",
     .evidence = "Public generators write ios26; no recorded program has it.",
 };
 

@@ -114,7 +114,7 @@ static void apply_obstacles(judge *j, mil_standing *at, const mil_op *op, mil_ob
             apply_obstacle(j, at, j->shape_faults[reads.variable->index], MIL_EVERY_CHIP, true);
 }
 
-// An op with no record draws no finding, but is in doubt.
+// An op with no record gets no finding, but is in doubt.
 static const mil_standing *standing_of_kind(judge *j, mil_op_kind kind) {
     if (j->kinds[kind])
         return j->kinds[kind];

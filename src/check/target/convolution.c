@@ -8,8 +8,8 @@ const mil_target_rule mil_rule_kernel_width = {
         .severity = MIL_ERROR,
         .summary = "a convolution's kernel is too wide",
         .reason = "With stride and dilation 1, the width of a 2-D kernel is limited. It may be "
-                  "taller than that, so swapping height and width often serves. A kernel whose "
-                  "sides are both multiples of 8 is a matter for `ane/conv-kernel-large`.",
+                  "taller than that, so swapping height and width often works. A kernel whose "
+                  "sides are both multiples of 8 is covered by `ane/conv-kernel-large`.",
     },
     .constructs = {MIL_LIMIT_kernel_width, MIL_LIMIT_tall_kernel_width},
     .fix = "swap height and width, since a kernel may be taller than it is wide, or add up several "

@@ -7,7 +7,7 @@ const mil_target_rule mil_rule_fp32 = {
         .severity = MIL_ERROR,
         .summary = "the ANE cannot compute in fp32",
         .reason = "Inputs and outputs may be fp32 if a `cast` or an `identity` is all that touches "
-                  "them. On the coreml route a function draws one finding, with a count of the "
+                  "them. On the coreml route a function gets one finding, with a count of the "
                   "ops, and another for those that coremltools adds to scale an image.",
     },
     .constructs = {MIL_FORM_fp32_data},
@@ -22,7 +22,7 @@ const mil_target_rule mil_rule_fp32_port = {
         .severity = MIL_ERROR,
         .summary = "some chips take no fp32 input or output",
         .reason = "They refuse it even if it is cast at once. Core ML then does the `cast` on the "
-                  "CPU, which draws no finding.",
+                  "CPU, which gets no finding.",
     },
     .constructs = {MIL_FORM_fp32_port},
     .fix = "declare the port as fp16, and convert on the host",
@@ -30,7 +30,7 @@ const mil_target_rule mil_rule_fp32_port = {
     .reporting = MIL_REPORT_FIRST,
 };
 
-// An input that is a buffer becomes a tensor through a private op, which draws its own warning.
+// An input that is a buffer becomes a tensor through a private op, which gets its own warning.
 static bool may_be_port(const mil_rule_context *c, const mil_operand *operand) {
     const mil_op *producer = mil_operand_producer(operand);
     return mil_has_trait(c->traits, operand, MIL_IS_INPUT) ||

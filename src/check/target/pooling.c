@@ -8,7 +8,7 @@ const mil_target_rule mil_rule_pool_width = {
         .summary = "the window of a `max_pool` is too wide",
         .reason =
             "It may also be exactly as wide as its input, and it may be taller. No such limit "
-            "is recorded for `avg_pool`. The records are of 2-D pools; any other draws a "
+            "is recorded for `avg_pool`. The records are of 2-D pools; any other gets a "
             "warning.",
     },
     .constructs = {MIL_LIMIT_max_pool_width},

@@ -37,7 +37,7 @@ const mil_target_rule mil_rule_extent = {
         .reason = "A tensor of rank 4 is [batch, channels, height, width], and each has its limit. "
                   "A 1-D convolution has batch, channels and width. The last axis of a `matmul` or "
                   "`linear` has records of its own. For any other axis it is not known whether it "
-                  "becomes the channels, so a long one draws a warning. A tensor that is only "
+                  "becomes the channels, so a long one gets a warning. A tensor that is only "
                   "reshaped or transposed is exempt, and bytes are no limit.",
     },
     .constructs = {MIL_LIMIT_batch, MIL_LIMIT_channels, MIL_LIMIT_height, MIL_LIMIT_width,

@@ -18,7 +18,7 @@ const mil_rule mil_rule_misplaced_argument = {
     .severity = MIL_ERROR,
     .summary = "a parameter is in the wrong brackets",
     .reason = "`const` and the `constexpr_` ops of ios16 take their parameters as attributes, in "
-              "`[ ]`. Every other op takes them in `( )`, and pays no heed to an attribute of the "
+              "`[ ]`. Every other op takes them in `( )`, and ignores an attribute of the "
               "same name: a warning, if the op can do without it.",
     .evidence = "The exporter of coremltools 9. Apple's compiler is recorded to refuse "
                 "`constexpr_affine_dequantize` with its parameters in `( )`.",

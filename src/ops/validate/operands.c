@@ -23,7 +23,7 @@ const mil_rule mil_rule_argument_shape = {
     .reason = "The op cannot be computed on operands of these shapes. A `?` agrees with any size.",
     .evidence = "The type inference of coremltools 9. Apple's compiler is recorded to refuse "
                 "operands that do not broadcast, products whose inner sizes differ, and an `axis` "
-                "of shape [1]. For any other constant scalar, that shape draws a warning.",
+                "of shape [1]. For any other constant scalar, that shape gets a warning.",
 };
 
 const mil_rule mil_rule_argument_value = {

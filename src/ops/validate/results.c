@@ -19,7 +19,7 @@ const mil_rule mil_rule_result_type = {
               "refuses a wrong element type. With a wrong shape it may refuse the program, or "
               "compile it with its own shape, and then the result is not what the text says. A `?` "
               "agrees with any size. A `squeeze` without `axes` that is declared to keep some axes "
-              "of length 1 draws a warning.",
+              "of length 1 gets a warning.",
     .evidence =
         "The type inference of coremltools 9. Apple's compiler is recorded to refuse `less` "
         "declared as fp16, and a slice declared longer than its operand. It compiled five "
@@ -164,7 +164,7 @@ static void report_count(mil_op_checker *checker) {
     mil_help(diagnostic, "declare %s", mil_buffer_string(&types));
 }
 
-// An op draws one such error at most, and none after a missing argument, which may be the cause.
+// An op gets one such error at most, and none after a missing argument, which may be the cause.
 void mil_check_results(mil_op_checker *checker) {
     mil_call *call = &checker->call;
     const mil_op *op = call->op;
