@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#if !defined(__APPLE__)
+#include <sys/syscall.h>
+#endif
 
 #include "file/file.h"
 #include "file/metadata.h"
@@ -115,21 +118,36 @@ static int copy_metadata(const char *from, const char *to) {
     return error;
 }
 
-// A folder cannot be renamed over another that has files, so the old one moves away first.
-static int replace_old(mil_folder_replacement *folder) {
+static int exchange(const char *a, const char *b) {
+#if defined(__APPLE__)
+    return renamex_np(a, b, RENAME_SWAP) ? errno : 0;
+#else
+    enum { EXCHANGE = 1 << 1 }; // musl has neither renameat2 nor its flags
+    return syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, EXCHANGE) ? errno : 0;
+#endif
+}
+
+// For a file system that cannot exchange, such as NFS or exFAT. For a moment nothing has the name.
+static int move_old_away_first(mil_folder_replacement *folder) {
     char old[PATH_MAX];
-    int error = nftw(folder->temporary, synchronise, OPEN_FOLDERS, FTW_PHYS);
-    if (error)
-        return error < 0 ? errno : error;
-    error = copy_metadata(folder->path, folder->temporary);
-    if (!error)
-        error = join_name(old, folder->holder, "old");
+    int error = join_name(old, folder->holder, "old");
     if (error || rename(folder->path, old))
         return error ? error : errno;
     error = rename(folder->temporary, folder->path) ? errno : 0;
     if (error && rename(old, folder->path))
         *folder->holder = '\0'; // it has the only copy, so it stays
     return error;
+}
+
+// A folder cannot be renamed over another that has files.
+static int replace_old(mil_folder_replacement *folder) {
+    int error = nftw(folder->temporary, synchronise, OPEN_FOLDERS, FTW_PHYS);
+    if (error)
+        return error < 0 ? errno : error;
+    error = copy_metadata(folder->path, folder->temporary);
+    if (error)
+        return error;
+    return exchange(folder->temporary, folder->path) ? move_old_away_first(folder) : 0;
 }
 
 int mil_folder_replacement_commit(mil_folder_replacement *folder) {
