@@ -126,6 +126,15 @@ bool mil_is_never_searched(const char *name) {
            strcmp(name, ".git") == 0;
 }
 
+const char *mil_model_folder(mil_arena *arena, const char *folder) {
+    const char *name = mil_arena_printf(arena, "%.*s", MIL_TEXT_ARGS(mil_path_name(folder)));
+    const char *inner = mil_path_join(arena, folder, name);
+    bool is_wrapper = !mil_is_never_searched(name) && mil_is_folder(inner) && !mil_is_link(inner) &&
+                      !mil_is_file(mil_path_join(arena, folder, "model.mil")) &&
+                      !mil_is_file(mil_path_join(arena, folder, "Manifest.json"));
+    return is_wrapper ? inner : folder;
+}
+
 // Most entries are plain files, which the listing itself reveals: they cost no call of their own.
 static bool is_of_interest(DIR *folder, const struct dirent *item, entry_kind *kind) {
     struct stat status;

@@ -35,6 +35,10 @@ bool mil_is_plain_folder(const char *path);
 // macOS leaves on other systems' disks.
 bool mil_is_never_searched(const char *name);
 
+// The folder that has the files of a bundle or package. Unzipping `m.mlpackage.zip` into a folder
+// of its name gives `m.mlpackage/m.mlpackage`.
+const char *mil_model_folder(mil_arena *arena, const char *folder);
+
 // `excluded` is as for mil_path_matches.
 mil_search *mil_search_new(mil_arena *arena, const char *root, mil_strings excluded);
 // Starts a round, and returns how many folders it has; 0 at the end.

@@ -36,6 +36,11 @@ bool mil_path_stays_inside(const char *path) {
     return *path != '/';
 }
 
+bool mil_path_lies_in(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
 bool mil_path_matches(mil_strings patterns, const char *path) {
     for (const char *tail = path; tail && *tail && patterns.count; tail = strchr(tail + 1, '/'))
         for (size_t i = 0; i < patterns.count; i++)

@@ -14,6 +14,8 @@ mil_text mil_path_name(const char *path);
 bool mil_path_has_extension(const char *path, const char *extension);
 // Whether the path is relative, and has no `..`.
 bool mil_path_stays_inside(const char *path);
+// Whether it is the folder or lies below it. Both are as realpath gives them.
+bool mil_path_lies_in(const char *path, const char *folder);
 // The patterns are the shell's, for the last components of a path: `build`, `tests/*.bad.mil`.
 bool mil_path_matches(mil_strings patterns, const char *path);
 

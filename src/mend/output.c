@@ -93,7 +93,7 @@ const char *mil_write_mending(mil_arena *arena, const mil_mending *mending, cons
     switch (form_of(original, output)) {
     case AS_TEXT:
         return mil_write_text_copy(arena, original, mended, output, mending->may_lack_weights);
-    case AS_BUNDLE: return mil_write_bundle(arena, original, mended, output);
+    case AS_BUNDLE: return mil_write_bundle(arena, original, mended, output, is_cancelled);
     case AS_PACKAGE: return write_package(arena, mending, output, is_cancelled);
     default: return write_in_place(arena, mending);
     }

@@ -1,6 +1,7 @@
 #include "model/bundle_metadata.h"
 
 #include "base/limits.h"
+#include "file/discover.h"
 #include "file/file.h"
 #include "file/path.h"
 #include "model/json_input.h"
@@ -105,7 +106,8 @@ mil_bundle_metadata mil_read_bundle_metadata(mil_arena *arena, const mil_program
     if (!program->file || !mil_text_is(mil_path_name(program->file), "model.mil"))
         return r.found;
     // A pipeline has one file for all of its stages.
-    const char *folder = program->stage ? program->path : program->model_path;
+    const char *folder =
+        program->stage ? mil_model_folder(arena, program->path) : program->model_path;
     mil_text text;
     if (mil_read_file(arena, mil_path_join(arena, folder, "metadata.json"), MIL_MAX_TEXT_BYTES,
                       &text))

@@ -37,16 +37,6 @@ static void name_inner_file(mil_program *program) {
     }
 }
 
-// Unzipping `m.mlpackage.zip` into a folder of its name gives `m.mlpackage/m.mlpackage`.
-static const char *unnested(mil_arena *arena, const char *folder) {
-    const char *name = mil_arena_printf(arena, "%.*s", MIL_TEXT_ARGS(mil_path_name(folder)));
-    const char *inner = mil_path_join(arena, folder, name);
-    bool is_wrapper = !mil_is_never_searched(name) && mil_is_folder(inner) && !mil_is_link(inner) &&
-                      !mil_is_file(mil_path_join(arena, folder, "model.mil")) &&
-                      !mil_is_file(mil_path_join(arena, folder, "Manifest.json"));
-    return is_wrapper ? inner : folder;
-}
-
 static void report_core_ai(mil_program *program) {
     mil_help(mil_diagnose(&program->diagnostics, &mil_rule_input_no_program, (mil_span){0, 0},
                           "this is an .aimodel of Apple's Core AI, which holds no MIL"),
@@ -55,7 +45,7 @@ static void report_core_ai(mil_program *program) {
 }
 
 static void load_folder(mil_program *program) {
-    const char *folder = unnested(program->arena, program->path);
+    const char *folder = mil_model_folder(program->arena, program->path);
     if (is_package(program->arena, folder))
         mil_load_package(program, folder);
     else

@@ -341,3 +341,31 @@ def test_ctrl_c_leaves_the_older_package(optimised, tmp_path, output):
     assert process.returncode == -signal.SIGINT
     assert files_of(output) == before
     assert sorted(os.listdir(tmp_path)) == ["large.bin", "model.mil", "out.mlpackage"]
+
+
+def test_a_full_disk_leaves_the_older_package(optimised, tmp_path, output):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 16, 1 << 16))
+
+    before = files_of(pack(optimised, source(tmp_path, function()), output))
+    command = [optimised.path, "pack", large_model(tmp_path, 1 << 20), "--output", output]
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True, check=False)
+    assert done.returncode == 2 and "cannot write" in done.stderr
+    assert files_of(output) == before
+    assert sorted(os.listdir(tmp_path)) == ["large.bin", "model.mil", "out.mlpackage"]
+
+
+def test_a_package_nested_in_its_own_name_is_copied_flat(milgate, tmp_path, output):
+    weight_file(tmp_path / "weights/weight.bin", NUMBERS)
+    wrapper = tmp_path / "m.mlpackage"
+    wrapper.mkdir()
+    inner = pack(milgate, source(tmp_path, adding()), wrapper / wrapper.name)
+    assert files_of(pack(milgate, wrapper, output)) == files_of(inner)
+
+
+def test_a_nested_pipeline_keeps_its_metadata(milgate, tmp_path, output):
+    inner = tmp_path / "p.mlmodelc/p.mlmodelc"
+    source(inner / "model0", function())
+    source(inner / "model1", function(f"{T} z = relu(x = y);", f"{T} y", "z"))
+    (inner / "metadata.json").write_text(json.dumps([{"author": "Ada"}]))
+    assert spec_of(pack(milgate, inner.parent, output)).description.metadata.author == "Ada"

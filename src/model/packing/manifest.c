@@ -30,8 +30,7 @@ mil_text mil_new_manifest(mil_arena *arena, const char *weights) {
     mil_json_object(&json, "itemInfoEntries");
     put_item(&json, MODEL_IDENTIFIER, "CoreML Model Specification", "model.mlmodel",
              MIL_USUAL_MODEL);
-    if (weights)
-        put_weights(&json, weights);
+    put_weights(&json, weights);
     mil_json_end_object(&json);
     mil_json_string(&json, "rootModelIdentifier", MODEL_IDENTIFIER);
     mil_json_end_object(&json);
