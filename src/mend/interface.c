@@ -77,7 +77,7 @@ static MIL_PRINTF(3, 4) void add_change(comparing *job, const char *port, const 
     mil_buffer text = {.arena = job->arena};
     if (job->stage->stage)
         mil_putf(&text, "in stage `%s`, ", job->stage->stage);
-    if (job->stage->functions.count > 1)
+    if (job->function && job->stage->functions.count > 1)
         mil_putf(&text, "in `%s`, ", job->function->name->text);
     va_list arguments;
     va_start(arguments, format);
@@ -169,6 +169,15 @@ static void compare_functions(comparing *job, const mil_function *function) {
                    "`milgate ports` lists");
 }
 
+static void compare_specifications(comparing *job, const mil_program *after) {
+    const mil_description *was = job->stage->description, *now = after->description;
+    if (was && now && now->specification > was->specification)
+        add_change(job, NULL,
+                   "the package's specification is now %d, and was %d: its new ports need iOS %d",
+                   now->specification, was->specification,
+                   now->specification - mil_specification_of(MIL_IOS15) + 15);
+}
+
 mil_interface_changes mil_compare_interfaces(mil_arena *arena, const mil_program *before,
                                              const mil_program *after) {
     comparing job = {arena, mil_arena_child(arena), before};
@@ -184,6 +193,8 @@ mil_interface_changes mil_compare_interfaces(mil_arena *arena, const mil_program
             job.function = &job.stage->functions.items[i];
             compare_functions(&job, &after->functions.items[i]);
         }
+        job.function = NULL;
+        compare_specifications(&job, after);
     }
     mil_arena_free(job.scratch);
     return job.out;

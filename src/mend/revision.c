@@ -1,7 +1,7 @@
 #include "mend/revision.h"
 
 #include "file/encoding.h"
-#include "mend/description.h"
+#include "model/packing/description.h"
 #include "model/text.h"
 
 typedef struct {

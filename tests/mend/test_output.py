@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from eval.harness import program
 from mend.programs import FIX, agrees, counts, mend, write_loud_product, write_masked
-from model.packages import MODEL, files_of, load_errors, pack, rebuilt, spec_of
+from model.packages import MODEL, files_of, load_errors, main_block, pack, rebuilt, spec_of
 from model.protobuf_models import save
 from prediction.test_models import classifier
 from verify.programs import NORM, V, fp16
@@ -166,3 +166,79 @@ def test_a_package_without_its_weights_is_mended_when_asked(milgate, tmp_path):
     account = mend(milgate, source, tmp_path / "out.mlpackage", "--no-weights")
     assert "numeric/rms-overflow" in counts(account["fixed"])
     assert "The error was not measured: the weights may not be opened." in account["notes"]
+
+
+@pytest.mark.parametrize("form", FORMS[1:3])
+def test_a_folder_nested_in_its_own_name_is_written_flat(milgate, tmp_path, form):
+    flat = masked_as(milgate, tmp_path / "flat", form)
+    shutil.copytree(flat, tmp_path / form / form)
+    outputs = [tmp_path / f"{name}{flat.suffix}" for name in "ab"]
+    mend(milgate, flat, outputs[0])
+    mend(milgate, tmp_path / form, outputs[1])
+    assert files_of(outputs[0]) == files_of(outputs[1])
+
+
+@pytest.mark.parametrize("is_link", [False, True])
+def test_a_bundle_that_holds_the_weights_of_the_input_stays(milgate, tmp_path, is_link):
+    owner = masked_as(milgate, tmp_path, "m.mlmodelc")
+    text = (owner / "model.mil").read_text()
+    if is_link:
+        (tmp_path / "weights").symlink_to(owner / "weights")
+    else:
+        text = text.replace("@model_path/", "@model_path/m.mlmodelc/")
+    (tmp_path / "k.mil").write_text(text)
+    before = files_of(owner)
+    done = milgate("check", tmp_path / "k.mil", *FIX, "--output", owner)
+    assert done.returncode == 2 and "which is an input" in done.stderr
+    assert files_of(owner) == before
+
+
+def test_a_name_that_is_no_identifier_is_not_respelled(milgate, tmp_path):
+    spec = spec_of(source := masked_as(milgate, tmp_path, "m.mlpackage"))
+    functions = spec.mlProgram.functions
+    functions["large-one"].CopyFrom(functions["main"])
+    save(source, spec, MODEL)
+    done = milgate("check", source, *FIX, "--output", tmp_path / "out.mlpackage")
+    assert done.returncode == 2 and '"large-one" is not an identifier' in done.stderr
+    assert not (tmp_path / "out.mlpackage").exists()
+
+
+def ranged_package(milgate, folder, inputs):
+    """For iOS 17, where only one input may have enumerated shapes."""
+    kind = "tensor<fp16, [?, 64]>"
+    defaults = ", ".join(f'{{"{name}", [16, 64]}}' for name in inputs)
+    ranges = ", ".join(f'{{"{name}", [[1, 128], [64, 64]]}}' for name in inputs)
+    (folder / "m.mil").write_text(
+        f"program(1.0) {{ func main<ios17>({', '.join(f'{kind} {name}' for name in inputs)}) "
+        "[FlexibleShapeInformation = tuple<tuple<tensor<string, []>, dict<tensor<string, []>, "
+        "tensor<int32, [?]>>>, tuple<tensor<string, []>, dict<tensor<string, []>, "
+        f'list<tensor<int32, [2]>, ?>>>>((("DefaultShapes", {{{defaults}}}), '
+        f'("RangeDims", {{{ranges}}})))] {{\n'
+        f"{kind} y = mul(x = {inputs[0]}, y = {inputs[-1]});\n}} -> (y); }}"
+    )
+    return pack(milgate, folder / "m.mil", folder / "m.mlpackage")
+
+
+@pytest.mark.parametrize(("inputs", "specification"), [("a", 8), ("ab", 9)])
+def test_the_ranges_of_a_package_become_shapes(milgate, tmp_path, inputs, specification):
+    output = tmp_path / "out.mlpackage"
+    account = mend(milgate, ranged_package(milgate, tmp_path, inputs), output)
+    assert (counts(account["fixed"]), account["left"]) == ({"ane/range-dims": 1}, [])
+    spec = spec_of(output)
+    assert all(port.type.multiArrayType.enumeratedShapes.shapes for port in spec.description.input)
+    assert spec.specificationVersion == specification
+    assert any("iOS 18" in change for change in account["interface_changes"]) == (specification > 8)
+
+
+def test_no_fix_needs_a_newer_system_than_the_one_named(milgate, tmp_path):
+    source, output = ranged_package(milgate, tmp_path, "ab"), tmp_path / "out.mlpackage"
+    assert mend(milgate, source, output, "--os", "ios17")["ok"]
+    assert spec_of(output) == spec_of(source)
+
+
+def test_a_package_that_returns_an_undefined_name_is_reported(milgate, tmp_path):
+    spec = spec_of(source := masked_as(milgate, tmp_path, "m.mlpackage"))
+    main_block(spec).outputs.append("nowhere")
+    save(source, spec, MODEL)
+    done = milgate("check", source, *FIX, "--output", tmp_path / "out.mlpackage")
+    assert done.returncode in (1, 2) and "nowhere" in done.stdout + done.stderr

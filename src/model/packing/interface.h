@@ -20,5 +20,10 @@ bool mil_interface_differs(const mil_interface *now, const mil_interface *before
 // The oldest version of the specification that has the ports that were revised.
 int32_t mil_specification_for(const mil_interface *interface);
 
+static inline void mil_require_specification(mil_description *model, int32_t specification) {
+    if (model->specification < specification)
+        model->specification = specification;
+}
+
 // Each name means its feature. A later call may add to the same index.
 void mil_index_features(mil_symbols *index, const mil_model_features *features);

@@ -59,19 +59,14 @@ static const mil_block *block_with_classify(const stage *s) {
                : NULL;
 }
 
-static void require_specification(stage *s, int32_t specification) {
-    if (s->made->specification < specification)
-        s->made->specification = specification;
-}
-
 static mil_interface describe(stage *s, mil_function_forms now, const mil_interface *known) {
     mil_text name = mil_symbol_text(now.parsed->name);
     mil_function_forms before = function_named(&s->before, name);
     mil_interface made = mil_describe_function(s->wire, now, before, known);
-    require_specification(s, mil_specification_for(&made));
+    mil_require_specification(s->made, mil_specification_for(&made));
     int release = mil_opset_release(now.parsed->bodies[0].opset_tag);
     if (!before.parsed || release != mil_opset_release(before.parsed->bodies[0].opset_tag))
-        require_specification(s, mil_specification_of(MIL_IOS15) + release - 15);
+        mil_require_specification(s->made, mil_specification_of(MIL_IOS15) + release - 15);
     if (known && mil_interface_differs(&made, known) &&
         mil_wire_count(s->wire, mil_wire_indexed(&s->function_messages, name), FUNCTION_BLOCKS) > 1)
         mil_wire_fail(s->wire,
@@ -109,6 +104,10 @@ static void list_functions(stage *s, const mil_description *known) {
 static void revise_package(stage *s, const mil_program *original, const mil_program *revised) {
     const mil_description *known = original->description;
     mil_protobuf_program(&s->decoder, known->program);
+    // The text spells it otherwise, and the description and the caller would not follow.
+    if (s->decoder.respelled.table.count)
+        mil_wire_fail(s->wire, "the name \"%s\" is not an identifier; rename it",
+                      mil_excerpt(s->wire->arena, s->decoder.first_respelled));
     if (s->wire->fault)
         return;
     s->function_messages = mil_wire_index(s->wire, known->program, PROGRAM_FUNCTIONS);
@@ -142,11 +141,11 @@ static void pack_text(stage *s, const mil_program *original, const mil_program *
     s->made->metadata = original->stage ? NULL : known->metadata;
     // Apple's compiler writes `program(1.3)` for this specification and later ones.
     if (revised->minor_version >= MIL_VERSION_STATES)
-        require_specification(s, mil_specification_of(MIL_IOS18));
+        mil_require_specification(s->made, mil_specification_of(MIL_IOS18));
     if (main_function && revised->functions.count == 1 && !mil_lists_functions(known)) {
         s->made->whole = describe(s, function_at(&s->now, 0), &known->whole);
     } else {
-        require_specification(s, mil_specification_of(MIL_IOS18));
+        mil_require_specification(s->made, mil_specification_of(MIL_IOS18));
         list_functions(s, known);
     }
 }

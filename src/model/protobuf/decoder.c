@@ -77,6 +77,8 @@ static mil_symbol *respell(mil_protobuf_decoder *decoder, mil_text name) {
             mil_putf(&out, "@%02X", (unsigned char)name.data[i]);
     }
     mil_symbol *symbol = mil_intern(&decoder->program.symbols, mil_buffer_text(&out));
+    if (!decoder->respelled.table.count)
+        decoder->first_respelled = name;
     mil_intern(&decoder->respelled, mil_buffer_text(&out))->meaning =
         mil_arena_copy(decoder->arena, &name, 1, sizeof name);
     mil_arena_release(out.data);

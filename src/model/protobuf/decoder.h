@@ -16,6 +16,7 @@ typedef struct {
     mil_arena *arena;
     mil_program program;
     mil_symbols respelled;    // names that are no identifiers; the meaning is the original mil_text
+    mil_text first_respelled; // as the protobuf has it
     mil_symbols tensor_types; // by their bytes, each meaning its type
     mil_buffer literal;       // the one under construction
     size_t room;              // for literals: a few bytes can describe an endless one
