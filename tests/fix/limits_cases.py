@@ -517,7 +517,8 @@ def upsampled(rng, draw):
 
 def many_channels(rng, draw):
     net = Net()
-    conv(net, net.input(draw((1, 1, 2, 2))), affine(net, rng, (70000, 1, 1, 1), is_scalar=True))
+    x = conv(net, net.input(draw((1, 1, 2, 2))), affine(net, rng, (70000, 1, 1, 1), is_scalar=True))
+    net.op("reduce_max", x.exact.max(1), x=x, axes=[1], keep_dims=False)
     return net
 
 
@@ -552,7 +553,7 @@ def deep_linear(rng, draw):
 
 def softmax(rng, draw):
     net = Net()
-    x = net.input(draw((2, pick(rng, 20000, 151936))))
+    x = net.input(draw((2, pick(rng, 20000, 65536))))
     terms = np.exp(x.exact - x.exact.max(1, keepdims=True))
     net.op("softmax", terms / terms.sum(1, keepdims=True), x=x, axis=-1)
     net.assumed, net.slack = True, net.exact / 100 + 2.0**-23

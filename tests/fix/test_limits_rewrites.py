@@ -124,7 +124,64 @@ def test_the_batch_may_be_unknown(optimised, evaluate, rng, draw):
         assert_same_numbers(evaluate, net, before, mend(optimised, before, *M1))
 
 
-@pytest.mark.parametrize(("length", "ends_in_cast"), [(151936, True), (65537, False)])
+def reshapes_of_long_axes(text, longest=16384):
+    """The shapes that go into and come out of each `reshape` that makes or divides a long axis."""
+    shapes = {
+        name: [int(size) for size in sizes.split(", ")]
+        for sizes, name in re.findall(r"\[([\d, ]+)\]> (\w+)", text)
+    }
+    pairs = re.findall(r"(\w+) = reshape\(.*\bx = (\w+)", text)
+    sizes = [(shapes[x], shapes[y]) for y, x in pairs]
+    return [(x, y) for x, y in sizes if max(x + y) > longest and max(x) != max(y)]
+
+
+@pytest.mark.parametrize("shape", [(1, 2, 49152), (2, 50257), (2, 20000, 3), (1, 2, 1, 2, 32771)])
+def test_a_port_is_cut_and_joined_by_transposing_it(optimised, evaluate, draw, shape):
+    net = Net()
+    nets.relu(net, net.input(draw(shape)))
+    before = program_of(net)
+    after = mend(optimised, before, *M1)
+    assert reshapes_of_long_axes(after) == []
+    assert rules_of(optimised, after, *M1) == set()
+    assert_same_numbers(evaluate, net, before, after)
+
+
+@pytest.mark.parametrize("rows", [(2, 3), (2, 1, 3)])
+def test_a_vocabulary_is_returned_by_a_transpose(optimised, evaluate, rng, draw, rows):
+    net = Net()
+    nets.linear(net, net.input(draw((*rows, 2))), nets.plain(net, rng, (OUTPUTS, 2)))
+    before = program_of(net)
+    after = mend(optimised, before, *M1)
+    assert " out0 = transpose(" in after
+    assert_same_numbers(evaluate, net, before, after)
+
+
+def test_an_axis_that_a_reshape_makes_is_not_made(optimised, rng, draw):
+    after = mend(optimised, program_of(nets.flattened(rng, draw)), "--unsafe-fixes", *M1)
+    assert "25088" not in after
+
+
+def test_cutting_an_input_longer_than_the_channels_is_an_assumption(optimised, rng, draw):
+    net = Net()
+    nets.extreme(net, np.random.default_rng(1), nets.relu(net, net.input(draw((2, 70000)))))
+    (direct,) = fixable(optimised, program_of(net), *M1)
+    assert "the chip reshapes `in0_0` though it is so long" in direct["help"]
+
+
+@pytest.mark.parametrize(("pad", "is_split"), [(3000, True), (12000, False)])
+def test_a_piece_has_all_that_its_padding_mirrors(optimised, evaluate, draw, pad, is_split):
+    net = Net()
+    x = nets.relu(net, net.input(draw((1, 33000))))
+    exact = np.pad(x.exact, [(0, 0), (pad, pad)], "reflect")
+    net.op("pad", exact, x=x, pad=[pad, pad], mode="reflect", constant_val=0.0)
+    after = mend(optimised, program_of(net), *M1)
+    assert (after.count("= pad(") > 1) == is_split
+    np.testing.assert_array_equal(*results_of(evaluate, after, [net]), exact)
+
+
+@pytest.mark.parametrize(
+    ("length", "ends_in_cast"), [(151936, True), (151936, False), (65537, False)]
+)
 def test_an_output_is_split_if_it_cannot_be_joined(optimised, evaluate, draw, length, ends_in_cast):
     net = Net()
     sizes = [65536] * (length // 65536) + [length % 65536]
@@ -159,9 +216,9 @@ def test_lookups_read_the_pieces_of_a_tied_table(optimised, evaluate, rng):
     assert "stores 80.0 kB of shared weights twice" in " ".join(shown.split())
 
 
-@pytest.mark.parametrize(("length", "target"), [(50257, "m1"), (151936, "m1"), (151936, "m4")])
+@pytest.mark.parametrize(("length", "target"), [(50257, "m1"), (70000, "m1"), (151936, "m4")])
 def test_a_package_holds_a_tied_table_once(optimised, tmp_path, rng, length, target):
-    table = values(rng, (length, 8))
+    table = values(rng, (length, 16))
     record = struct.pack("<IIQQ40x", 0xDEADBEEF, 1, table.nbytes, 128)
     (tmp_path / "w.bin").write_bytes(struct.pack("<II56x", 1, 2) + record + table.tobytes())
     blob = 'BLOBFILE(path = string("@model_path/w.bin"), offset = uint64(64))'
@@ -169,22 +226,29 @@ def test_a_package_holds_a_tied_table_once(optimised, tmp_path, rng, length, tar
     (tmp_path / "k.mil").write_text(
         program(f"""func main<ios18>(tensor<int32, [1, 64]> ids) {{
         {type_of(table)} w = const()[val = {type_of(table)}({blob})];
-        {tensor((1, 64, 8))} x = gather({lookup}, indices = ids, x = w);
+        {tensor((1, 64, 16))} x = gather({lookup}, indices = ids, x = w);
         {tensor((1, 64, length))} out = linear(weight = w, x = x);
     }} -> (out);""")
     )
     ids = np.linspace(0, length - 1, 64, dtype=np.int32)[None]
     np.save(tmp_path / "ids.npy", ids)
+    exact = wide(table)[ids] @ wide(table).T
+    np.save(tmp_path / "exact.npy", exact.astype(np.float32))
+    verify = f"verify m.mlpackage --target={target} --input=ids=ids.npy --tolerance={ROUNDING}"
     for command in (
-        f"check k.mil --fix --target={target} --output=m.mlpackage --min-ane=99",
+        f"check k.mil --fix --unsafe-fixes --target={target} --output=m.mlpackage --min-ane=99",
         "run m.mlpackage --device=cpu --input=ids=ids.npy --output=results",
+        f"{verify} --against=k.mil",
+        f"{verify} --expect=out=exact.npy",
     ):
         done = optimised(*command.split(), cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
     (stored,) = (tmp_path / "m.mlpackage").rglob("*.bin")
     assert stored.stat().st_size < 1.2 * table.nbytes
-    exact = wide(table)[ids] @ wide(table).T
-    np.testing.assert_allclose(np.load(tmp_path / "results" / "out.npy"), exact, ROUNDING, 1e-3)
+    outputs = sorted((tmp_path / "results").iterdir(), key=lambda path: (len(path.name), path))
+    assert (outputs[0].name == "out.npy") == (length <= 65536)
+    joined = np.concatenate([np.load(path) for path in outputs], 2)
+    np.testing.assert_allclose(joined, exact, ROUNDING, 1e-3)
 
 
 def test_a_product_is_split_though_the_next_op_needs_the_whole(optimised, evaluate, rng, draw):

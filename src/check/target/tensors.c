@@ -38,7 +38,8 @@ const mil_target_rule mil_rule_extent = {
                   "A 1-D convolution has batch, channels and width. The last axis of a `matmul` or "
                   "`linear` has records of its own. For any other axis it is not known whether it "
                   "becomes the channels, so a long one gets a warning. A tensor that is only "
-                  "reshaped or transposed is exempt, and bytes are no limit.",
+                  "reshaped or transposed is exempt: that is measured for `transpose`, and assumed "
+                  "for `reshape`. Bytes are no limit.",
     },
     .constructs = {MIL_LIMIT_batch, MIL_LIMIT_channels, MIL_LIMIT_height, MIL_LIMIT_width,
                    MIL_LIMIT_matmul_columns, MIL_LIMIT_linear_outputs, MIL_LIMIT_axis},

@@ -4,7 +4,7 @@
 #include "check/target/flow.h"
 #include "ops/infer/functions.h"
 #include "rewrite/limits/constants.h"
-#include "rewrite/limits/copies.h"
+#include "rewrite/limits/window.h"
 #include "rewrite/make.h"
 
 // Any other label is a number from 0 up.

@@ -4,51 +4,11 @@
 #include "check/target/flow.h"
 #include "graph/edit.h"
 #include "graph/weight.h"
-#include "rewrite/limits/copies.h"
 #include "rewrite/limits/sizes.h"
+#include "rewrite/limits/variant.h"
 #include "rewrite/make.h"
 
-// How a `constexpr_*` op of ios18 holds a tensor. Each grid has an item for each block of it.
-typedef struct {
-    mil_op_kind kind;
-    mil_parameter_name data; // an element for each of the tensor's, or for each that `mask` sets
-    mil_parameter_name mask, grids[2];
-} encoding;
-
-static const encoding encodings[] = {
-    {MIL_OP_constexpr_blockwise_shift_scale, MIL_ARG_data,
-     .grids = {MIL_ARG_scale, MIL_ARG_offset}},
-    {MIL_OP_constexpr_lut_to_dense, MIL_ARG_indices, .grids = {MIL_ARG_lut}},
-    {MIL_OP_constexpr_sparse_to_dense, MIL_ARG_nonzero_data, MIL_ARG_mask},
-    {MIL_OP_constexpr_lut_to_sparse,
-     MIL_ARG_indices_nonzero_data,
-     MIL_ARG_indices_mask,
-     {MIL_ARG_lut}},
-    {MIL_OP_constexpr_sparse_blockwise_shift_scale,
-     MIL_ARG_nonzero_data,
-     MIL_ARG_data_mask,
-     {MIL_ARG_scale, MIL_ARG_offset}},
-    {MIL_OP_constexpr_cast, MIL_ARG_source_val},
-    // Its scales and zero points are vectors along `axis`.
-    {MIL_OP_constexpr_affine_dequantize, MIL_ARG_quantized_data},
-};
-
 static const mil_parameter_name per_axis[] = {MIL_ARG_scale, MIL_ARG_zero_point};
-
-// Real weights are at most a sparse palette of quantized entries.
-enum { DEEPEST_ENCODING = 4 };
-
-static const encoding *encoding_of(const mil_op *op) {
-    for (size_t i = 0; i < MIL_COUNT(encodings); i++)
-        if (encodings[i].kind == mil_op_kind_of(op))
-            return &encodings[i];
-    return NULL;
-}
-
-// Before ios18, indices and masks are packed into a vector of bytes.
-static bool is_bit_packed(const mil_op *op) {
-    return mil_op_type(op, MIL_ARG_shape);
-}
 
 static bool is_vector(const mil_op *op, mil_parameter_name name) {
     return mil_type_elements(mil_op_type(op, name)) > 1;
@@ -60,42 +20,6 @@ static uint32_t quantized_axis(const mil_op *op) {
     return (uint32_t)(axis < 0 ? axis + op->results->type->rank : axis);
 }
 
-bool mil_is_plain_constant(const mil_operand *operand) {
-    const mil_value *value = mil_operand_constant(operand);
-    return value && mil_type_is_tensor(value->type) &&
-           mil_type_equal(value->type, mil_operand_type(operand));
-}
-
-static int64_t bytes_within(const mil_operand *constant, unsigned depth) {
-    const mil_op *op = mil_operand_producer(constant);
-    const mil_type *type = mil_operand_type(constant);
-    const encoding *form = encoding_of(op);
-    if (!form || !depth)
-        return mil_dim_multiply(mil_larger(mil_type_elements(type), 0),
-                                mil_dtype_bits(type->dtype)) /
-               8;
-    const mil_definition *definition = mil_definition_in(form->kind, op->opset);
-    int64_t total = 0;
-    for (uint32_t i = 0; definition && i < definition->parameter_count; i++) {
-        mil_operand part = mil_parameter_of(op, definition->parameters[i].name);
-        if ((part.variable || part.value) && mil_type_is_tensor(mil_operand_type(&part)))
-            total = mil_dim_add(total, bytes_within(&part, depth - 1));
-    }
-    return total;
-}
-
-int64_t mil_constant_bytes(const mil_operand *constant) {
-    return bytes_within(constant, DEEPEST_ENCODING);
-}
-
-const char *mil_bytes_text(mil_arena *arena, int64_t bytes) {
-    if (bytes < 1000)
-        return mil_arena_printf(arena, "%d byte%s", (int)bytes, mil_plural((size_t)bytes));
-    int64_t tenths = bytes < 1000000 ? (bytes + 50) / 100 : (bytes / 10000 + 5) / 10;
-    return mil_arena_printf(arena, "%lld.%d %s", (long long)(tenths / 10), (int)(tenths % 10),
-                            bytes < 1000000 ? "kB" : "MB");
-}
-
 // Which constants can be taken apart
 
 static bool has_one_block_a_row(const mil_type *grid, uint32_t rank) {
@@ -103,7 +27,7 @@ static bool has_one_block_a_row(const mil_type *grid, uint32_t rank) {
 }
 
 // Whether one op gives both the mask and the values.
-static bool comes_with_mask(const mil_op *op, const encoding *form) {
+static bool comes_with_mask(const mil_op *op, const mil_compression *form) {
     const mil_op *maker = mil_operand_producer(mil_op_operand(op, form->data));
     return maker && maker->result_count == 2 &&
            mil_parameter_of(op, form->mask).variable == maker->results;
@@ -111,7 +35,8 @@ static bool comes_with_mask(const mil_op *op, const encoding *form) {
 
 static bool can_select(const mil_operand *constant, bool by_rows, unsigned depth);
 
-static bool can_select_grids(const mil_op *op, const encoding *form, bool by_rows, unsigned depth) {
+static bool can_select_grids(const mil_op *op, const mil_compression *form, bool by_rows,
+                             unsigned depth) {
     uint32_t rank = op->results->type->rank;
     for (size_t i = 0; i < MIL_COUNT(form->grids) && form->grids[i]; i++) {
         mil_operand grid = mil_parameter_of(op, form->grids[i]);
@@ -132,7 +57,7 @@ static bool can_select(const mil_operand *constant, bool by_rows, unsigned depth
         mil_type_elements(mil_operand_type(constant)) < 1)
         return false;
     const mil_op *op = mil_operand_producer(constant);
-    const encoding *form = encoding_of(op);
+    const mil_compression *form = mil_compression_of(op);
     if (!form)
         return mil_is_plain_constant(constant);
     if (op->broken || !depth-- || !mil_type_is_tensor(op->results->type) ||
@@ -146,15 +71,15 @@ static bool can_select(const mil_operand *constant, bool by_rows, unsigned depth
     if (form->kind == MIL_OP_constexpr_affine_dequantize)
         return !by_rows || !quantized_axis(op) ||
                (!is_vector(op, MIL_ARG_scale) && !is_vector(op, MIL_ARG_zero_point));
-    return is_bit_packed(op) || can_select_grids(op, form, by_rows, depth);
+    return mil_is_bit_packed(op) || can_select_grids(op, form, by_rows, depth);
 }
 
 bool mil_can_slice_constant(const mil_operand *constant) {
-    return can_select(constant, false, DEEPEST_ENCODING);
+    return can_select(constant, false, MIL_DEEPEST_COMPRESSION);
 }
 
 bool mil_can_rearrange_rows(const mil_operand *constant) {
-    return can_select(constant, true, DEEPEST_ENCODING);
+    return can_select(constant, true, MIL_DEEPEST_COMPRESSION);
 }
 
 // Selecting elements
@@ -354,11 +279,11 @@ static void select_per_axis(mil_rewriter *r, mil_overrides *parts, const mil_op 
 }
 
 static void select_sparse(mil_rewriter *r, mil_overrides *parts, const mil_op *op,
-                          const encoding *form, const selection *s) {
+                          const mil_compression *form, const selection *s) {
     mil_operand values = mil_parameter_of(op, form->data), mask = mil_parameter_of(op, form->mask);
     if (mil_is_plain_constant(&values)) {
         values = select_nonzero(r, values, mask, s);
-        mask = is_bit_packed(op) ? select_bits(r, mask, 2, s) : select_plain(r, mask, s);
+        mask = mil_is_bit_packed(op) ? select_bits(r, mask, 2, s) : select_plain(r, mask, s);
     } else {
         mask = select_from(r, values, s);
         values = (mil_operand){.variable = mask.variable + 1};
@@ -370,7 +295,7 @@ static void select_sparse(mil_rewriter *r, mil_overrides *parts, const mil_op *o
 // Of an op that gives a mask and values, the result is the mask.
 static mil_operand select_from(mil_rewriter *r, mil_operand constant, const selection *s) {
     const mil_op *op = mil_operand_producer(&constant);
-    const encoding *form = encoding_of(op);
+    const mil_compression *form = mil_compression_of(op);
     if (!form)
         return select_plain(r, constant, s);
     const mil_call *call = mil_graph_call(r->site.graph, op);
@@ -381,7 +306,7 @@ static mil_operand select_from(mil_rewriter *r, mil_operand constant, const sele
     mil_overrides parts = {0};
     if (form->mask)
         select_sparse(r, &parts, op, form, s);
-    else if (is_bit_packed(op))
+    else if (mil_is_bit_packed(op))
         mil_override(r, &parts, form->data,
                      select_bits(r, data, mil_type_elements(mil_op_type(op, MIL_ARG_lut)), s));
     else
@@ -389,7 +314,7 @@ static mil_operand select_from(mil_rewriter *r, mil_operand constant, const sele
 
     if (form->kind == MIL_OP_constexpr_affine_dequantize) {
         select_per_axis(r, &parts, op, s);
-    } else if (is_bit_packed(op)) {
+    } else if (mil_is_bit_packed(op)) {
         const mil_type *type = type_with(r, MIL_UINT32, &(mil_shape){1, {s->shape.rank}});
         mil_override(r, &parts, MIL_ARG_shape,
                      mil_graph_int_tensor(r->site.graph, type, s->shape.dims));

@@ -2,17 +2,10 @@
 // and gives the same numbers.
 #pragma once
 
-#include "rewrite/rewriter.h"
+#include "rewrite/limits/compression.h"
 
 // The place of an element that is to be zero.
 enum { MIL_ZERO_PLACE = -1 };
-
-// A `const` or a literal, and not the result of a `constexpr_*` op. Only these can take zeros.
-bool mil_is_plain_constant(const mil_operand *operand);
-// What its elements take, with those of its scales and palettes.
-int64_t mil_constant_bytes(const mil_operand *constant);
-// "56.6 MB"
-const char *mil_bytes_text(mil_arena *arena, int64_t bytes);
 
 bool mil_can_slice_constant(const mil_operand *constant);
 mil_operand mil_slice_constant(mil_rewriter *r, mil_operand constant, uint32_t axis, int64_t first,

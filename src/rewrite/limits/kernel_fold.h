@@ -6,7 +6,7 @@
 // shifted slices of the input.
 #pragma once
 
-#include "rewrite/limits/copies.h"
+#include "rewrite/limits/window.h"
 
 typedef struct {
     int64_t phases, copies, taps;

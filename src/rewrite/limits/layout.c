@@ -4,6 +4,8 @@
 #include "rewrite/make.h"
 
 mil_operand mil_make_swap(mil_rewriter *r, mil_operand x, uint32_t axis, uint32_t other) {
+    if (axis == other)
+        return x;
     uint32_t rank = mil_value_type(x)->rank;
     int64_t perm[MIL_MAX_RANK];
     for (uint32_t i = 0; i < rank; i++)

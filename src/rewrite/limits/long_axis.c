@@ -3,7 +3,7 @@
 #include "check/target/tensors.h"
 #include "graph/edit.h"
 #include "graph/names.h"
-#include "rewrite/limits/constants.h"
+#include "rewrite/limits/compression.h"
 #include "rewrite/limits/pieces.h"
 #include "rewrite/make.h"
 #include "rewrite/rewrites.h"
@@ -18,7 +18,6 @@ static bool is_product(const mil_op *op) {
 
 // Where long work is left, only a product gains enough to pay for the pieces.
 static bool is_worthwhile(const mil_region *region) {
-
     for (size_t i = 0; i < region->ops.count; i++) {
         const mil_op *op = region->ops.items[i]->flow.op;
         if (region->leaves_long_work ? is_product(op) : !mil_op_is_layout(op))
@@ -27,8 +26,15 @@ static bool is_worthwhile(const mil_region *region) {
     return false;
 }
 
+// An output is joined only in the way that is on record.
 static bool becomes_outputs(const mil_long_value *value) {
-    return value->is_returned && !value->can_be_whole;
+    return value->is_returned && !mil_must_be_whole(value) &&
+           value->staging != MIL_STAGING_TRANSPOSED;
+}
+
+// Through Core ML, the CPU would take such a reshape over, before the ANE starts.
+static bool rests_on_reshape(const mil_rewriter *r, const mil_long_value *value) {
+    return r->site.target.is_direct && !value->variable->op && value->staging == MIL_STAGING_ROWS;
 }
 
 static const char *output_name(mil_rewriter *r, const mil_long_value *value, int64_t piece) {
@@ -70,6 +76,11 @@ static bool list_assumptions(mil_rewriter *r, const mil_region *region, mil_buff
     bool sums = false, normalises = false;
     for (size_t i = 0; i < region->values.count; i++) {
         const mil_long_value *value = region->values.items[i];
+        if (rests_on_reshape(r, value))
+            assume(out, mil_arena_printf(r->arena,
+                                         "the chip reshapes `%s` though it is so long, which no "
+                                         "record shows",
+                                         value->variable->name->text));
         if (!becomes_outputs(value))
             continue;
         if (!has_free_names(r, value))

@@ -5,10 +5,10 @@
 #include "check/target/flow.h"
 #include "graph/edit.h"
 #include "rewrite/limits/constants.h"
-#include "rewrite/limits/copies.h"
 #include "rewrite/limits/layout.h"
 #include "rewrite/limits/sizes.h"
 #include "rewrite/limits/tied_table.h"
+#include "rewrite/limits/window.h"
 #include "rewrite/make.h"
 #include "rewrite/splice.h"
 
@@ -159,6 +159,10 @@ static mil_operand padded_copy(const splitter *s, mil_overrides *changes, int64_
         window.axes[axis - 2].pad_after = after;
         return mil_make_windowed(r, op, changes, &window);
     }
+    mil_text mode;
+    if (mil_string_of(r->call, MIL_ARG_mode, &mode) && mil_text_is(mode, "reflect") &&
+        mil_larger(before, after) >= mil_value_type(changes->items[0].operand)->dims[axis])
+        mil_graph_refuse(r->site.graph, "the padding would mirror more than its piece");
     mil_ints pad;
     mil_known_ints_of(r->call, MIL_ARG_pad, &pad);
     int64_t *pair = pad.items + pad.count - 2 * (size_t)(op->results->type->rank - axis);

@@ -1,6 +1,6 @@
 // A wide `max_pool` as a chain of narrow ones. A maximum is exact in any order.
-#include "rewrite/limits/copies.h"
 #include "rewrite/limits/sizes.h"
+#include "rewrite/limits/window.h"
 #include "rewrite/rewrites.h"
 #include "rewrite/splice.h"
 

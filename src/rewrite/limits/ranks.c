@@ -1,9 +1,9 @@
 // Fewer axes for the same work: neighbouring axes that an op treats alike become one.
 #include "graph/edit.h"
 #include "ops/query.h"
-#include "rewrite/limits/copies.h"
 #include "rewrite/limits/layout.h"
 #include "rewrite/limits/sizes.h"
+#include "rewrite/limits/variant.h"
 #include "rewrite/make.h"
 #include "rewrite/rewrites.h"
 

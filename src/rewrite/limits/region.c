@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "check/target/flow.h"
 #include "graph/analysis.h"
-#include "rewrite/limits/copies.h"
 #include "rewrite/limits/sizes.h"
+#include "rewrite/limits/window.h"
 #include "rewrite/splice.h"
 
 typedef struct {
@@ -167,11 +167,11 @@ static bool divide(const search *s) {
         const mil_type *type = value->variable->type;
         value->parts = value->producer ? value->producer->parts
                                        : mil_partition_axis(type->dims[value->axis], most);
-        bool must_be_whole = !value->producer || value->is_read_whole;
-        value->can_be_whole =
-            (must_be_whole || value->is_returned) &&
-            mil_fits_as_rows(&s->r->site.target, type, value->axis, &value->parts);
-        if (value->parts.count > MIL_MOST_SEGMENTS || (must_be_whole && !value->can_be_whole))
+        if (mil_must_be_whole(value) || value->is_returned)
+            value->staging =
+                mil_choose_staging(&s->r->site.target, type, value->axis, &value->parts);
+        if (value->parts.count > MIL_MOST_SEGMENTS ||
+            (mil_must_be_whole(value) && value->staging == MIL_STAGING_NONE))
             return false;
     }
     return true;

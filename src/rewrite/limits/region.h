@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "rewrite/limits/axis_flow.h"
-#include "rewrite/limits/partition.h"
+#include "rewrite/limits/staging.h"
 
 typedef struct mil_region_op mil_region_op;
 
@@ -15,10 +15,14 @@ typedef struct {
     MIL_VECTOR(mil_region_op *) readers;
     bool is_returned;
     bool is_read_whole; // by an op outside the region
-    bool can_be_whole;  // see mil_fits_as_rows
     mil_partition_of_axis parts;
+    mil_staging staging;
     const mil_operand *pieces; // once they are made
 } mil_long_value;
+
+static inline bool mil_must_be_whole(const mil_long_value *value) {
+    return !value->producer || value->is_read_whole;
+}
 
 struct mil_region_op {
     mil_axis_flow flow;

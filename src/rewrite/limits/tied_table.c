@@ -2,7 +2,7 @@
 
 #include "check/target/flow.h"
 #include "rewrite/limits/constants.h"
-#include "rewrite/limits/copies.h"
+#include "rewrite/limits/variant.h"
 #include "rewrite/make.h"
 
 static bool looks_up_rows(mil_rewriter *r, const mil_operand_use *use) {
