@@ -1,5 +1,6 @@
 # milgate_dependencies: the libraries that libmilgate links. jansson, nanopb, stb_image and libmd come
-# from the system if it has them; otherwise they are built from pinned archives and linked statically.
+# from the system if it has them; otherwise they are downloaded, built and linked statically.
+include(${CMAKE_CURRENT_LIST_DIR}/download.cmake)
 option(MILGATE_BUNDLED_DEPENDENCIES "Build the libraries even if they are installed" OFF)
 
 find_package(Threads REQUIRED)
@@ -24,23 +25,21 @@ function(milgate_use_installed name header library)
   endif()
 endfunction()
 
-# Builds the target milgate_NAME. The archive's own CMakeLists.txt is passed over, since it would
-# bring its tests, generators and install rules along. Without a network, unpack the archive and
-# name the folder in FETCHCONTENT_SOURCE_DIR_JANSSON, _NANOPB, _STB or _LIBMD.
+# Builds the target milgate_NAME, and passes DOWNLOAD on to milgate_download. The library's
+# own CMakeLists.txt is not used, since it would bring its tests, generators and install rules.
 function(milgate_use_bundled name)
-  cmake_parse_arguments(PARSE_ARGV 1 archive "" "SHA256;FOLDER" "URL;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 library "" "FOLDER;LICENCE" "SOURCES;DOWNLOAD")
   message(STATUS "Building ${name} from source")
-  include(FetchContent)
-  if(POLICY CMP0135)
-    cmake_policy(SET CMP0135 NEW)
+  milgate_download(${name} ${library_DOWNLOAD})
+  if(${name}_FAILURE)
+    message(FATAL_ERROR "milgate needs ${name}, and ${${name}_FAILURE}.\n"
+                        "docs/install.md says how to build without a network.")
   endif()
-  FetchContent_Declare(${name} URL ${archive_URL} URL_HASH SHA256=${archive_SHA256}
-                       SOURCE_SUBDIR no-cmake)
-  FetchContent_MakeAvailable(${name})
+  configure_file(${${name}_SOURCE_DIR}/${library_LICENCE} LICENSE.${name} COPYONLY)
 
-  set(folder ${${name}_SOURCE_DIR}/${archive_FOLDER})
-  list(TRANSFORM archive_SOURCES PREPEND ${folder}/ REGEX "^[^/]")
-  add_library(milgate_${name} STATIC ${archive_SOURCES})
+  set(folder ${${name}_SOURCE_DIR}/${library_FOLDER})
+  list(TRANSFORM library_SOURCES PREPEND ${folder}/ REGEX "^[^/]")
+  add_library(milgate_${name} STATIC ${library_SOURCES})
   set_target_properties(milgate_${name} PROPERTIES C_EXTENSIONS ON)
   target_compile_options(milgate_${name} PRIVATE -w)
   target_include_directories(milgate_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${folder}>)
@@ -68,9 +67,10 @@ endfunction()
 milgate_use_installed(jansson jansson.h jansson)
 if(NOT jansson_found)
   milgate_use_bundled(jansson
-    URL https://deb.debian.org/debian/pool/main/j/jansson/jansson_2.14.orig.tar.gz
-        https://github.com/akheron/jansson/archive/refs/tags/v2.14.tar.gz
-    SHA256 c739578bf6b764aa0752db9a2fdadcfe921c78f1228c7ec0bb47fa804c55d17b
+    DOWNLOAD URL https://github.com/akheron/jansson/archive/refs/tags/v2.14.tar.gz
+             SHA256 c739578bf6b764aa0752db9a2fdadcfe921c78f1228c7ec0bb47fa804c55d17b
+             APT jansson
+    LICENCE LICENSE
     FOLDER src
     SOURCES dump.c error.c hashtable.c hashtable_seed.c load.c memory.c pack_unpack.c strbuffer.c
             strconv.c utf.c value.c version.c)
@@ -80,9 +80,10 @@ endif()
 milgate_use_installed(nanopb pb_decode.h protobuf-nanopb)
 if(NOT nanopb_found)
   milgate_use_bundled(nanopb
-    URL https://deb.debian.org/debian/pool/main/n/nanopb/nanopb_0.4.9.1.orig.tar.gz
-        https://github.com/nanopb/nanopb/archive/refs/tags/0.4.9.1.tar.gz
-    SHA256 4575944a468718ef25f05eb01d994364650b581563089a9841986bb1e460eac3
+    DOWNLOAD URL https://github.com/nanopb/nanopb/archive/refs/tags/0.4.9.1.tar.gz
+             SHA256 4575944a468718ef25f05eb01d994364650b581563089a9841986bb1e460eac3
+             APT nanopb
+    LICENCE LICENSE.txt
     FOLDER .
     SOURCES pb_common.c pb_decode.c)
 endif()
@@ -93,8 +94,12 @@ if(NOT stb_found)
   set(implementation ${PROJECT_BINARY_DIR}/stb/stb_image.c)
   file(CONFIGURE OUTPUT ${implementation} CONTENT "#include <stb_image.h>\n")
   milgate_use_bundled(stb
-    URL https://deb.debian.org/debian/pool/main/libs/libstb/libstb_0.0~git20241109.5c20573+ds.orig.tar.xz
-    SHA256 a3a5820445a7dd063516bb542a5cd54ced8efc9c5a30bfbaae1bab6dec2c1a74
+    DOWNLOAD URL https://raw.githubusercontent.com/nothings/stb/5c205738c191bcb0abc65c4febfa9bd25ff35234
+             FILES stb_image.h LICENSE
+             SHA256 594c2fe35d49488b4382dbfaec8f98366defca819d916ac95becf3e75f4200b3
+                    bebfe904b14301657e4e5d655c811d51fd31b97c455b9cc2d8600d6bac6cff63
+             APT libstb
+    LICENCE LICENSE
     FOLDER .
     SOURCES ${implementation})
   target_compile_definitions(milgate_stb PRIVATE STB_IMAGE_IMPLEMENTATION STBI_ONLY_PNG
@@ -110,9 +115,10 @@ endif()
 milgate_use_installed(libmd sha2.h md)
 if(NOT libmd_found)
   milgate_use_bundled(libmd
-    URL https://deb.debian.org/debian/pool/main/libm/libmd/libmd_1.1.0.orig.tar.xz
-        https://archive.hadrons.org/software/libmd/libmd-1.1.0.tar.xz
-    SHA256 1bd6aa42275313af3141c7cf2e5b964e8b1fd488025caf2f971f43b00776b332
+    DOWNLOAD URL https://archive.hadrons.org/software/libmd/libmd-1.1.0.tar.xz
+             SHA256 1bd6aa42275313af3141c7cf2e5b964e8b1fd488025caf2f971f43b00776b332
+             APT libmd
+    LICENCE COPYING
     FOLDER include
     SOURCES ../src/sha2.c)
   # Its configure script would only find the byte order, and milgate needs little-endian anyway.

@@ -8,12 +8,8 @@ install(TARGETS milgate_shared milgate_archive EXPORT milgate
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/milgate TYPE INCLUDE)
 
 set(licences ${PROJECT_SOURCE_DIR}/LICENSE)
-foreach(pair jansson/LICENSE nanopb/LICENSE.txt stb/LICENSE libmd/COPYING)
-  get_filename_component(name ${pair} DIRECTORY)
-  get_filename_component(file ${pair} NAME)
+foreach(name jansson nanopb stb libmd)
   if(TARGET milgate_${name})
-    FetchContent_GetProperties(${name})
-    configure_file(${${name}_SOURCE_DIR}/${file} LICENSE.${name} COPYONLY)
     list(APPEND licences ${PROJECT_BINARY_DIR}/LICENSE.${name})
   endif()
 endforeach()

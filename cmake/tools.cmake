@@ -1,14 +1,7 @@
-# Sets RE2C and LEMON. A tool that the system lacks is built from a pinned archive, and where that
-# fails the error says what to install.
+# Sets RE2C and LEMON. A tool that the system lacks is downloaded and built, and where that fails
+# the error says what to install.
+include(${CMAKE_CURRENT_LIST_DIR}/download.cmake)
 option(MILGATE_FETCH_TOOLS "Download and build re2c and lemon if they are missing" ON)
-set(MILGATE_RE2C_URL
-  https://github.com/skvadrik/re2c/releases/download/3.0/re2c-3.0.tar.xz
-  https://deb.debian.org/debian/pool/main/r/re2c/re2c_3.0.orig.tar.xz
-  CACHE STRING "Where to seek the source of re2c 3.0")
-set(MILGATE_LEMON_URL
-  https://deb.debian.org/debian/pool/main/s/sqlite3/sqlite3_3.40.1.orig.tar.xz
-  https://archive.debian.org/debian/pool/main/s/sqlite3/sqlite3_3.40.1.orig.tar.xz
-  CACHE STRING "Where to seek the source of SQLite 3.40.1, which has lemon")
 
 function(milgate_lack_tool name reason)
   message(FATAL_ERROR
@@ -19,25 +12,10 @@ function(milgate_lack_tool name reason)
     "The source archive and the wheel need neither.")
 endfunction()
 
-function(milgate_download name urls sha256 archive)
-  foreach(url ${urls})
-    file(DOWNLOAD ${url} ${archive} STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
-    list(GET status 0 failed)
-    list(GET status 1 reason)
-    if(NOT failed)
-      file(SHA256 ${archive} found)
-      if(found STREQUAL sha256)
-        return()
-      endif()
-      set(reason "its SHA-256 is not the pinned one")
-    endif()
-  endforeach()
-  milgate_lack_tool(${name} "could not download it (${reason})")
-endfunction()
-
-# Sets `variable` to the system's copy, or to PRODUCT, which the shell command BUILD makes in FOLDER.
+# Sets `variable` to the system's copy, or to PRODUCT, which the shell command BUILD makes in the
+# source. DOWNLOAD is passed on to milgate_download.
 function(milgate_use_tool variable name)
-  cmake_parse_arguments(PARSE_ARGV 2 tool "" "SHA256;FOLDER;BUILD;PRODUCT" "PATTERNS")
+  cmake_parse_arguments(PARSE_ARGV 2 tool "" "BUILD;PRODUCT" "DOWNLOAD")
   find_program(${variable} ${name})
   if(${variable})
     return()
@@ -46,28 +24,31 @@ function(milgate_use_tool variable name)
   endif()
 
   message(STATUS "Building ${name} from source")
-  set(tools ${CMAKE_CURRENT_BINARY_DIR}/tools)
-  milgate_download(${name} "${MILGATE_${variable}_URL}" ${tool_SHA256} ${tools}/${name}.tar.xz)
-  file(ARCHIVE_EXTRACT INPUT ${tools}/${name}.tar.xz DESTINATION ${tools} PATTERNS ${tool_PATTERNS})
-  execute_process(COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} sh -c ${tool_BUILD}
-    WORKING_DIRECTORY ${tools}/${tool_FOLDER} RESULT_VARIABLE failed
-    OUTPUT_FILE ${tools}/${name}.log ERROR_FILE ${tools}/${name}.log)
-  if(failed)
-    milgate_lack_tool(${name} "could not build it (see ${tools}/${name}.log)")
+  milgate_download(${name} ${tool_DOWNLOAD})
+  if(${name}_FAILURE)
+    milgate_lack_tool(${name} "${${name}_FAILURE}")
   endif()
-  set(${variable} ${tools}/${tool_FOLDER}/${tool_PRODUCT} CACHE FILEPATH "" FORCE)
+  set(log ${PROJECT_BINARY_DIR}/${name}.log)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} sh -c ${tool_BUILD}
+    WORKING_DIRECTORY ${${name}_SOURCE_DIR} RESULT_VARIABLE failed
+    OUTPUT_FILE ${log} ERROR_FILE ${log})
+  if(failed)
+    milgate_lack_tool(${name} "could not build it (see ${log})")
+  endif()
+  set(${variable} ${${name}_SOURCE_DIR}/${tool_PRODUCT} CACHE FILEPATH "" FORCE)
 endfunction()
 
 milgate_use_tool(RE2C re2c
-  SHA256 b3babbbb1461e13fe22c630a40c43885efcfbbbb585830c6f4c0d791cf82ba0b
-  PATTERNS re2c-3.0
-  FOLDER re2c-3.0
+  DOWNLOAD URL https://github.com/skvadrik/re2c/releases/download/3.0/re2c-3.0.tar.xz
+           SHA256 b3babbbb1461e13fe22c630a40c43885efcfbbbb585830c6f4c0d791cf82ba0b
   BUILD "./configure --disable-golang --disable-rust CXXFLAGS=-O0 && make -j4"
   PRODUCT re2c)
 # lemon reads lempar.c from its own folder.
 milgate_use_tool(LEMON lemon
-  SHA256 aaa776260ab4dc976db34aa7891819484c8676b5b2783123ebc6301e2ca5d655
-  PATTERNS */tool/lemon.c */tool/lempar.c
-  FOLDER sqlite3-3.40.1/tool
-  BUILD "\"$CC\" -w -o lemon lemon.c"
-  PRODUCT lemon)
+  DOWNLOAD URL https://raw.githubusercontent.com/sqlite/sqlite/version-3.40.1
+           FILES tool/lemon.c tool/lempar.c
+           SHA256 b349a92f3c376f78c3ac567a921c1b2b68cb901d03caa785fabd16a1156d7a13
+                  4cfe425b513895dd11af7d3cde963920a2daeb7f5731f706e6973bfc79f207ed
+           APT sqlite3
+  BUILD "\"$CC\" -w -o tool/lemon tool/lemon.c"
+  PRODUCT tool/lemon)

@@ -130,7 +130,7 @@ configure() {
     local name=$1 folder=$root/$1
     shift
     is_configured "$name" && [[ $(cat "$folder/arguments" 2>/dev/null) == "$*" ]] && return
-    rm -f "$folder"/{arguments,cmake_install.cmake,CMakeCache.txt,_deps/*-subbuild/CMakeCache.txt}
+    rm -f "$folder"/{arguments,cmake_install.cmake,CMakeCache.txt}
     quietly cmake -S "$root" -B "$folder" -G Ninja "$@"
     echo "$*" >"$folder/arguments"
 }

@@ -76,6 +76,12 @@ def thread_checked():
     return Milgate(ROOT / "build" / "tsan")
 
 
+@pytest.fixture(scope="session")
+def download_flag():
+    """Has CMake download through apt where there is one, so that a package mirror is enough."""
+    return f"-DMILGATE_DOWNLOAD_FROM={'apt' if Path('/etc/debian_version').exists() else 'makers'}"
+
+
 @pytest.fixture
 def ane_lock():
     """For any test that may reach a real Neural Engine, so that one runs at a time."""

@@ -43,12 +43,13 @@ def load_commands(binary):
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="a Mac builds it natively")
 @pytest.mark.heavy
-def test_the_command_links_for_a_mac():
+def test_the_command_links_for_a_mac(download_flag):
     toolchain = f"-DCMAKE_TOOLCHAIN_FILE={HERE / 'macos-arm64.cmake'}"
     settings = [
         "-DCMAKE_BUILD_TYPE=None",
         "-DMILGATE_WERROR=ON",
         "-DMILGATE_BUNDLED_DEPENDENCIES=ON",
+        download_flag,
     ]
     cmake("-S", ROOT, "-B", BUILD, "-G", "Ninja", toolchain, *settings)
     cmake("--build", BUILD, "--target", "milgate", "--", "-k0")

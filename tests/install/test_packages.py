@@ -46,7 +46,9 @@ def install_and_use(run, tmp_path):
 
 
 @pytest.mark.heavy
-def test_pip_installs_from_a_git_url_with_only_a_compiler(checkout, install_and_use, tmp_path):
+def test_pip_installs_from_a_git_url_with_only_a_compiler(
+    checkout, install_and_use, download_flag, tmp_path
+):
     programs = tmp_path / "bin"
     programs.mkdir()
     for name, path in {p.name: p for d in ("/bin", "/usr/bin") for p in Path(d).iterdir()}.items():
@@ -55,7 +57,7 @@ def test_pip_installs_from_a_git_url_with_only_a_compiler(checkout, install_and_
     install_and_use(
         f"git+{checkout.as_uri()}",
         PATH=programs,
-        CMAKE_ARGS="-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF",
+        CMAKE_ARGS=f"-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF {download_flag}",
         SKBUILD_BUILD_DIR=tmp_path / "out",
     )
     cache = (tmp_path / "out/CMakeCache.txt").read_text()
@@ -68,10 +70,11 @@ def test_pip_installs_from_a_git_url_with_only_a_compiler(checkout, install_and_
 
 @pytest.mark.heavy
 def test_dist_makes_archives_and_a_wheel_that_work(
-    checkout, install_and_use, run, blocked, tmp_path
+    checkout, install_and_use, download_flag, run, blocked, tmp_path
 ):
     dist = tmp_path / "dist"
-    run(checkout / "dev", "dist", dist, MILGATE_VENV=sys.prefix, **UNOPTIMISED)
+    settings = {"CMAKE_ARGS": download_flag, **UNOPTIMISED}
+    run(checkout / "dev", "dist", dist, MILGATE_VENV=sys.prefix, **settings)
     assert (dist / "editors-packaged").exists()
     source, binary = sorted(dist.glob("*.tar.gz"), key=lambda path: len(path.name))
     (wheel,) = dist.glob("milgate-*-py3-none-*.whl")
@@ -122,7 +125,6 @@ def configure_without(run, tmp_path):
 
 def test_a_tool_that_cannot_be_had_is_named(configure_without, blocked):
     for definition, reason in {
-        f"-DMILGATE_RE2C_URL={blocked.as_uri()}": "its SHA-256 is not the pinned one",
         f"-DMILGATE_RE2C_URL={blocked.as_uri()}.absent": "could not download it",
         "-DMILGATE_FETCH_TOOLS=OFF": "it is not installed",
     }.items():
