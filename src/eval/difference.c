@@ -25,6 +25,7 @@ static void add_not_finite(mil_deviation *deviation, double tested, double refer
     deviation->difference.not_finite += !is_equal;
     deviation->nans += isnan(tested) || isnan(reference);
     deviation->below_range += !is_equal && tested == -INFINITY && reference <= -MIL_FP16_LARGEST;
+    deviation->for_finite += !!isfinite(reference);
     deviation->reference.infinities += !!isinf(reference);
     deviation->reference.nans += !!isnan(reference);
 }

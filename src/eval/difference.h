@@ -12,6 +12,7 @@ typedef struct {
     int64_t nans; // on either side
     // Of the pairs that are not finite: -inf for a reference below fp16's range, as in a mask.
     int64_t below_range;
+    int64_t for_finite;      // of the same pairs: those whose reference is finite
     double largest_lost;     // the greatest magnitude of the reference where the tested has 0
     double root_mean_square; // of the reference
 } mil_deviation;

@@ -63,9 +63,23 @@ void mil_rewrite_candidate(const mil_mend_subject *subject, mil_rewrite_filter f
          filter, candidate);
 }
 
+size_t mil_count_rewrites(const mil_mend_subject *subject, const mil_candidate *candidate,
+                          bool only_unsafe) {
+    size_t count = 0;
+    for (size_t stage = 0; stage < subject->stage_count; stage++) {
+        const mil_fixed_text *fixed = &candidate->stages[stage];
+        for (size_t i = 0; i < fixed->applied.count; i++) {
+            const mil_applied_fix *fix = &fixed->applied.items[i];
+            count += !mil_rule_is_about_validity(fix->rule) && (fix->assumption || !only_unsafe);
+        }
+    }
+    return count;
+}
+
 void mil_assess_candidate(const mil_mend_subject *subject, mil_candidate *candidate) {
     const mil_program *model = mil_candidate_model(subject, candidate);
     candidate->figures = mil_check_figures(candidate->arena, model, subject->options);
+    candidate->figures.unsafe_rewrites = mil_count_rewrites(subject, candidate, true);
     candidate->interface = mil_compare_interfaces(candidate->arena, subject->repaired, model);
     if (subject->reference && !candidate->interface.needed_port)
         mil_run_figures(candidate->arena, subject->reference, model, &candidate->figures);

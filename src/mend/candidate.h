@@ -27,6 +27,7 @@ typedef struct {
     const mil_program *repaired;
     const mil_reference_run *reference; // of that; NULL if it is not run
     bool measures_ranges;
+    bool is_quick; // the caller wants no run, nor any trial that it can be spared
 } mil_mend_subject;
 
 // Which rewrites a candidate may have. It always has the repairs.
@@ -42,6 +43,9 @@ void mil_rewrite_candidate(const mil_mend_subject *subject, mil_rewrite_filter f
                            mil_candidate *candidate);
 // Sets its figures, and how its interface differs from the repaired model's.
 void mil_assess_candidate(const mil_mend_subject *subject, mil_candidate *candidate);
+// Its fixes that are no repairs of the text.
+size_t mil_count_rewrites(const mil_mend_subject *subject, const mil_candidate *candidate,
+                          bool only_unsafe);
 // Leaves it empty.
 void mil_discard_candidate(mil_candidate *candidate);
 

@@ -16,9 +16,12 @@ typedef struct {
 
 static void add_plan(counting *job, const mil_plan *plan) {
     bool can_cross = job->result->route == MIL_ROUTE_COREML;
-    mil_plan_summary own = {mil_eligible_share(plan), mil_work_amount(plan->loss.refused),
-                            can_cross ? mil_plan_crossings(plan) : 0,
-                            can_cross ? mil_plan_milliseconds(plan) : 0};
+    mil_plan_summary own = {mil_eligible_share(plan), mil_work_amount(plan->loss.refused)};
+    if (can_cross) {
+        own.crossings = mil_plan_crossings(plan);
+        own.milliseconds = mil_plan_milliseconds(plan);
+        own.cautious_milliseconds = plan->cautious.milliseconds;
+    }
     mil_model_figures *shown = &job->figures.shown;
     double surely_eligible = shown->eligible_percent - shown->doubted_percent;
     bool is_first = !job->figures.plans.count;
@@ -72,7 +75,6 @@ mil_figures mil_check_figures(mil_arena *arena, const mil_program *model,
     mil_options planning = *options;
     planning.with_fixes = false;
     planning.with_plans = planning.lists_each_op = true;
-    planning.bounds = (mil_plan_bounds){0};
     for (const mil_program *stage = model; stage; stage = stage->next_stage) {
         job.result = mil_check(stage, &planning);
         bool had_memory = job.result && mil_arena_run(arena, add_result, &job);
@@ -84,24 +86,56 @@ mil_figures mil_check_figures(mil_arena *arena, const mil_program *model,
 }
 
 // A run that goes wrong, as with an index out of range, has no result to be near the reference.
-static mil_revision_error error_of(mil_arena *arena, const mil_reference_run *reference,
-                                   const mil_program *model, bool is_widened) {
-    mil_revision_error error = mil_error_against(arena, reference, model, is_widened);
-    if (error.outcome.status == MIL_EVAL_FAULT)
-        return (mil_revision_error){.of_floats = INFINITY, .has_floats = true};
-    return error;
+static void measure_errors(mil_arena *arena, const mil_reference_run *reference,
+                           const mil_program *model, bool is_widened, mil_figures *figures) {
+    double *errors = MIL_NEW(arena, double, reference->outputs.count);
+    mil_prediction_outcome outcome =
+        mil_errors_against(arena, reference, model, is_widened, errors);
+    if (outcome.status && outcome.status != MIL_EVAL_FAULT) {
+        figures->run_failure = outcome.error;
+        return;
+    }
+    for (size_t i = 0; i < reference->outputs.count; i++) {
+        const mil_reference_output *output = &reference->outputs.items[i];
+        int64_t not_finite = output->nans + output->infinities;
+        if (!not_finite || not_finite < output->datum->count)
+            MIL_PUSH(arena, figures->outputs,
+                     (mil_output_error){output->name, mil_dtype_is_float(output->datum->type.dtype),
+                                        outcome.status ? (double)INFINITY : errors[i]});
+    }
+    if (!figures->outputs.count)
+        figures->run_failure = "the original has no finite result on these inputs, even in fp32";
+}
+
+static double largest_error(const mil_figures *figures) {
+    double largest = 0;
+    for (size_t i = 0; i < figures->outputs.count; i++)
+        largest = fmax(largest, figures->outputs.items[i].error);
+    return largest;
+}
+
+const mil_output_error *mil_worst_output(const mil_figures *figures, bool of_floats) {
+    const mil_output_error *worst = NULL;
+    for (size_t i = 0; i < figures->outputs.count; i++) {
+        const mil_output_error *output = &figures->outputs.items[i];
+        if (output->is_float == of_floats && (!worst || output->error > worst->error))
+            worst = output;
+    }
+    return worst;
 }
 
 void mil_run_figures(mil_arena *arena, const mil_reference_run *reference, const mil_program *model,
                      mil_figures *figures) {
-    mil_revision_error simulated = error_of(arena, reference, model, false);
-    if ((figures->run_failure = simulated.outcome.error))
+    measure_errors(arena, reference, model, false, figures);
+    if (figures->run_failure)
         return;
-    figures->float_error = simulated.of_floats;
-    figures->shown.error = simulated.has_floats ? simulated.of_floats : simulated.of_others;
-    if (model == reference->source.original ||
-        fmax(simulated.of_floats, simulated.of_others) <= MIL_DEFAULT_TOLERANCE)
+    // An index or a truth value can flip at a near tie, so its error says little.
+    const mil_output_error *worst = mil_worst_output(figures, true);
+    figures->float_error = worst ? worst->error : 0;
+    figures->shown.error = worst ? worst->error : largest_error(figures);
+    if (model == reference->source.original || largest_error(figures) <= MIL_DEFAULT_TOLERANCE)
         return;
-    mil_revision_error widened = error_of(arena, reference, model, true);
-    figures->widened_error = fmax(widened.of_floats, widened.of_others);
+    mil_figures widened = {0};
+    measure_errors(arena, reference, model, true, &widened);
+    figures->widened_error = largest_error(&widened);
 }

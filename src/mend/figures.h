@@ -11,18 +11,27 @@
 typedef struct {
     mil_share eligible;
     double refused_work;
-    // Both 0 on the direct route, where the ANE gets all or nothing.
+    // All 0 on the direct route, where the ANE gets all or nothing.
     size_t crossings;
     double milliseconds;
+    double cautious_milliseconds; // should the ops in doubt be refused
 } mil_plan_summary;
+
+typedef struct {
+    const char *name;
+    bool is_float;
+    double error;
+} mil_output_error;
 
 typedef struct {
     mil_model_figures shown;
     MIL_VECTOR(mil_plan_summary) plans; // by stage, function and chip
     size_t errors, numeric_findings;    // of the check
+    size_t unsafe_rewrites;
 
-    // These need a run. They are negative, and 0, without one.
-    double float_error;   // as `shown.error`, but 0 if no output is of floats
+    // These need a run. Without one, the first is empty, the second negative and the third 0.
+    MIL_VECTOR(mil_output_error) outputs; // those for which the reference has a finite number
+    double float_error;                   // as `shown.error`, but 0 if no output is of floats
     double widened_error; // 0 also where the simulated outputs were near enough to prove it small
     const char *run_failure; // or NULL
 } mil_figures;
@@ -33,3 +42,6 @@ mil_figures mil_check_figures(mil_arena *arena, const mil_program *model,
 // Adds those that need a run. The reference has run.
 void mil_run_figures(mil_arena *arena, const mil_reference_run *reference, const mil_program *model,
                      mil_figures *figures);
+
+// Of the outputs that are floats, or of the others, the first with the largest error; or NULL.
+const mil_output_error *mil_worst_output(const mil_figures *figures, bool of_floats);

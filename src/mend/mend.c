@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "mend/account.h"
-#include "mend/regression.h"
 #include "model/weight_additions.h"
 #include "runtime/gate.h"
 #include "verify/verification.h"
@@ -71,16 +70,6 @@ static const char *run_reference(mend_job *job) {
     return NULL;
 }
 
-static bool has_rewrites(const mil_mending *mending) {
-    for (size_t stage = 0; stage < mending->subject.stage_count; stage++) {
-        const mil_fixed_text *fixed = mil_mended_stage(mending, stage);
-        for (size_t i = 0; i < fixed->applied.count; i++)
-            if (!mil_rule_is_about_validity(fixed->applied.items[i].rule))
-                return true;
-    }
-    return false;
-}
-
 static void prove(mil_mending *mending) {
     mil_rewrite_choice *choice = &mending->choice;
     if (!mending->subject.repaired)
@@ -108,7 +97,8 @@ static void mend(void *context) {
         repair(mending);
     job->why_not_run = runs ? run_reference(job) : "the model was not run";
     mil_rewrite_candidate(&mending->subject, (mil_rewrite_filter){0}, &mending->choice.best);
-    mending->has_figures = runs || !job->limits.skips_plain_figures || has_rewrites(mending);
+    mending->has_figures = runs || !job->limits.skips_plain_figures ||
+                           mil_count_rewrites(&mending->subject, &mending->choice.best, false);
     if (mending->has_figures)
         prove(mending);
     mil_give_account(mending, job->why_not_run);
@@ -129,7 +119,8 @@ mil_eval_status mil_mend_within(const mil_program *program, const mil_mend_reque
     *outcome = (mil_mending){mil_arena_new(), MIL_EVAL_NO_RESOURCE, mil_mending_error(NULL)};
     outcome->subject =
         (mil_mend_subject){outcome->arena, program, .options = &job.options,
-                           .allowed = request->unsafe_fixes ? MIL_FIX_UNSAFE : MIL_FIX_SAFE};
+                           .allowed = request->unsafe_fixes ? MIL_FIX_UNSAFE : MIL_FIX_SAFE,
+                           .is_quick = request->without_running};
     if (outcome->arena)
         mil_arena_run(outcome->arena, mend, &job);
     outcome->subject.options = NULL;

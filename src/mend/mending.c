@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "verify/verification.h"
+
 const char *mil_mending_error(const mil_mending *mending) {
     return mending ? mending->error : "out of memory";
 }
@@ -10,6 +12,7 @@ void mil_mending_free(mil_mending *mending) {
     if (!mending)
         return;
     mil_discard_candidate(&mending->choice.trial);
+    mil_discard_candidate(&mending->choice.all);
     mil_discard_candidate(&mending->choice.best);
     mil_discard_candidate(&mending->choice.repaired);
     mil_arena_free(mending->arena);
@@ -30,6 +33,11 @@ bool mil_mending_ok(const mil_mending *mending) {
         if (!mil_mended_stage(mending, stage)->is_ok)
             return false;
     return true;
+}
+
+const mil_output_error *mil_output_still_wrong(const mil_mending *mending) {
+    const mil_output_error *worst = mil_worst_output(&mending->choice.best.figures, true);
+    return worst && worst->error > MIL_DEFAULT_TOLERANCE ? worst : NULL;
 }
 
 const mil_program *mil_mending_program(const mil_mending *mending) {

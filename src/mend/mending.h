@@ -38,5 +38,8 @@ static inline const mil_fixed_text *mil_mended_stage(const mil_mending *mending,
     return &mending->choice.best.stages[stage];
 }
 
+// The output of floats that is farthest past the tolerance after mending; or NULL.
+const mil_output_error *mil_output_still_wrong(const mil_mending *mending);
+
 // Why a stage could not be read, or NULL.
 const char *mil_fault_of_input(const mil_program *stage);

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const mil_mend_subject *subject;
-    mil_rewrite_choice *state;
+    mil_rewrite_choice *choice;
     MIL_VECTOR(rewrite) rewrites; // sorted
     MIL_VECTOR(group) groups;     // in the order of their trials
 } search;
@@ -62,7 +62,7 @@ static bool permits(const void *context, size_t stage, const mil_applied_fix *fi
 static void list_rewrites(search *s) {
     mil_arena *arena = s->subject->arena;
     for (size_t stage = 0; stage < s->subject->stage_count; stage++) {
-        const mil_fixed_text *fixed = &s->state->best.stages[stage];
+        const mil_fixed_text *fixed = &s->choice->best.stages[stage];
         for (size_t i = 0; i < fixed->applied.count; i++)
             if (!mil_rule_is_about_validity(fixed->applied.items[i].rule))
                 MIL_PUSH(
@@ -86,9 +86,19 @@ static const char *harm_of(const search *s, const mil_candidate *before,
         return mil_arena_printf(arena,
                                 "change `%s`, which the model's classifier or another stage needs",
                                 after->interface.needed_port);
+    // Small rises must not add up either.
     const char *loss = mil_find_lost_accuracy(arena, &before->figures, &after->figures);
     return loss ? loss
-                : mil_find_lost_accuracy(arena, &s->state->repaired.figures, &after->figures);
+                : mil_find_raised_error(arena, &s->choice->repaired.figures, &after->figures);
+}
+
+// NULL if the step is worth taking.
+static const char *loss_of(const search *s, const mil_candidate *before,
+                           const mil_candidate *after) {
+    const char *harm = harm_of(s, before, after);
+    return harm || mil_is_needed(&before->figures, &after->figures)
+               ? harm
+               : mil_find_cost(s->subject->arena, &before->figures, &after->figures);
 }
 
 static void set_permitted(search *s, group tried, bool is_permitted) {
@@ -97,30 +107,27 @@ static void set_permitted(search *s, group tried, bool is_permitted) {
 }
 
 static void make_trial(search *s) {
-    mil_rewrite_candidate(s->subject, (mil_rewrite_filter){permits, s}, &s->state->trial);
+    mil_rewrite_candidate(s->subject, (mil_rewrite_filter){permits, s}, &s->choice->trial);
 }
 
-static void keep_trial(mil_rewrite_choice *state) {
-    mil_discard_candidate(&state->best);
-    state->best = state->trial;
-    state->trial = (mil_candidate){0};
+static void replace(mil_candidate *kept, mil_candidate *better) {
+    mil_discard_candidate(kept);
+    *kept = *better;
+    *better = (mil_candidate){0};
 }
 
 // Returns NULL, or why the group is not kept.
 static const char *admit(search *s, group tried) {
-    mil_rewrite_choice *state = s->state;
-    const mil_figures *kept = &state->best.figures, *trial = &state->trial.figures;
+    mil_rewrite_choice *choice = s->choice;
     set_permitted(s, tried, true);
     make_trial(s);
-    mil_assess_candidate(s->subject, &state->trial);
-    const char *loss = harm_of(s, &state->best, &state->trial);
-    if (!loss && !mil_is_needed(kept, trial))
-        loss = mil_find_cost(s->subject->arena, kept, trial);
+    mil_assess_candidate(s->subject, &choice->trial);
+    const char *loss = loss_of(s, &choice->best, &choice->trial);
     set_permitted(s, tried, !loss);
     if (loss)
-        mil_discard_candidate(&state->trial);
+        mil_discard_candidate(&choice->trial);
     else
-        keep_trial(state);
+        replace(&choice->best, &choice->trial);
     return loss;
 }
 
@@ -129,7 +136,7 @@ static void refuse(search *s, group tried, const char *loss) {
     const rewrite *items = s->rewrites.items;
     for (size_t i = tried.first; i < tried.end; i++)
         if (i == tried.first || items[i].rule != items[i - 1].rule)
-            MIL_PUSH(arena, s->state->refusals, (mil_refusal){items[i].rule, loss});
+            MIL_PUSH(arena, s->choice->refusals, (mil_refusal){items[i].rule, loss});
     size_t middle = tried.first + (tried.end - tried.first) / 2;
     if (middle == tried.first)
         return;
@@ -137,23 +144,38 @@ static void refuse(search *s, group tried, const char *loss) {
     MIL_PUSH(arena, s->groups, (group){middle, tried.end});
 }
 
-void mil_choose_rewrites(const mil_mend_subject *subject, mil_rewrite_choice *state) {
-    search s = {subject, state};
-    list_rewrites(&s);
-    const mil_candidate *repaired = &state->repaired;
-    if (!s.rewrites.count ||
-        (!harm_of(&s, repaired, &state->best) &&
-         !mil_find_cost(subject->arena, &repaired->figures, &state->best.figures)))
-        return;
+static bool needs_search(const search *s) {
+    const mil_candidate *repaired = &s->choice->repaired, *all = &s->choice->best;
+    return harm_of(s, repaired, all) ||
+           mil_find_cost(s->subject->arena, &repaired->figures, &all->figures) ||
+           (!s->subject->is_quick && s->groups.count > 1 &&
+            mil_may_hide_loss(&repaired->figures, &all->figures));
+}
+
+static void admit_groups(search *s) {
     // With no rewrite, it is the repaired model again; but it knows which findings have fixes.
-    make_trial(&s);
-    state->trial.figures = repaired->figures;
-    keep_trial(state);
-    size_t most = s.groups.count + MOST_HALVED_TRIALS;
-    for (size_t i = 0; i < s.groups.count && i < most; i++) {
-        group tried = s.groups.items[i];
-        const char *loss = admit(&s, tried);
+    make_trial(s);
+    s->choice->trial.figures = s->choice->repaired.figures;
+    replace(&s->choice->best, &s->choice->trial);
+    size_t most = s->groups.count + MOST_HALVED_TRIALS;
+    for (size_t i = 0; i < s->groups.count && i < most; i++) {
+        group tried = s->groups.items[i];
+        const char *loss = admit(s, tried);
         if (loss)
-            refuse(&s, tried, loss);
+            refuse(s, tried, loss);
     }
+}
+
+void mil_choose_rewrites(const mil_mend_subject *subject, mil_rewrite_choice *choice) {
+    search s = {subject, choice};
+    list_rewrites(&s);
+    if (!s.rewrites.count || !needs_search(&s))
+        return;
+    replace(&choice->all, &choice->best);
+    admit_groups(&s);
+    // Rewrites that were refused one by one may pay together.
+    if (loss_of(&s, &choice->best, &choice->all))
+        mil_discard_candidate(&choice->all);
+    else
+        replace(&choice->best, &choice->all);
 }

@@ -126,21 +126,43 @@ static void pair_expected(const mil_verify_request *request, const mil_port_inde
     }
 }
 
+static void mark(bool *is_paired, const mil_host_ports *ports) {
+    for (size_t i = 0; i < ports->count; i++)
+        is_paired[ports->items[i]->variable->index] = true;
+}
+
+static void note_unpaired(mil_verification *verification, const mil_eval_function *other,
+                          const bool *is_paired) {
+    for (size_t i = 0; i < other->outputs.count; i++) {
+        const mil_eval_port *port = mil_eval_port_at(&other->outputs, i);
+        if (!is_paired[port->host.variable->index] && !mil_is_label(port->host.variable) &&
+            !mil_port_is_state(port))
+            mil_note_omission(
+                verification,
+                mil_arena_printf(
+                    other->frame->evaluator->request,
+                    "The other model's output `%s` has no counterpart, and was not compared.",
+                    mil_eval_port_name(port)));
+    }
+}
+
 // Either program may be the mended one. The only output of one answers to the only output of the
 // other, whatever their names.
-static void pair_other(const mil_sides *sides, const mil_port_index *outputs, pairings *pairs) {
+static void pair_other(mil_verification *verification, const mil_sides *sides,
+                       const mil_port_index *outputs, pairings *pairs) {
     const mil_eval_function *target = sides->of[MIL_SIDE_TARGET],
                             *other = sides->of[MIL_SIDE_OTHER];
     mil_arena *arena = outputs->arena;
     mil_port_index others = mil_index_ports(arena, &other->outputs);
     bool *is_paired = MIL_NEW(arena, bool, target->frame->function->variable_count);
+    bool *is_other_paired = MIL_NEW(arena, bool, other->frame->function->variable_count);
     bool are_single = target->outputs.count == 1 && other->outputs.count == 1;
     for (size_t i = 0; !are_single && i < other->outputs.count; i++) {
         const mil_eval_port *port = mil_eval_port_at(&other->outputs, i);
         const char *name = mil_eval_port_name(port);
         mil_host_ports parts = mil_counterparts(outputs, name, &others);
-        for (size_t j = 0; j < parts.count; j++)
-            is_paired[parts.items[j]->variable->index] = true;
+        mark(is_paired, &parts);
+        is_other_paired[port->host.variable->index] = parts.count;
         if (parts.count)
             MIL_PUSH(arena, *pairs, pair_with(name, parts, MIL_VERSUS_OTHER, port->datum));
     }
@@ -152,6 +174,7 @@ static void pair_other(const mil_sides *sides, const mil_port_index *outputs, pa
         mil_evaluator *evaluator = other->frame->evaluator;
         mil_host_ports parts =
             are_single ? other->outputs : mil_counterparts(&others, name, outputs);
+        mark(is_other_paired, &parts);
         if (parts.count)
             MIL_PUSH(arena, *pairs,
                      pair_with(name, only(&target->outputs, i), MIL_VERSUS_OTHER,
@@ -159,6 +182,7 @@ static void pair_other(const mil_sides *sides, const mil_port_index *outputs, pa
         else if (!mil_port_is_state(port))
             mil_fail_request(evaluator, MIL_EVAL_BAD_REQUEST, "it has no output `%s`", name);
     }
+    note_unpaired(verification, other, is_other_paired);
 }
 
 void mil_judge_outputs(mil_verification *verification, const mil_verify_request *request,
@@ -177,7 +201,7 @@ void mil_judge_outputs(mil_verification *verification, const mil_verify_request 
     pairings pairs = {0};
     pair_expected(request, &outputs, &pairs);
     if (sides->of[MIL_SIDE_OTHER])
-        pair_other(sides, &outputs, &pairs);
+        pair_other(verification, sides, &outputs, &pairs);
     // A joined output follows the last of its parts.
     for (size_t i = 0; i < target->outputs.count; i++) {
         const mil_host_port *port = target->outputs.items[i];

@@ -22,9 +22,11 @@ static void record(void *context, const mil_model_stage *written,
             continue;
         mil_datum *copy = mil_datum_new(job->arena, &port->datum->type);
         memcpy(copy->elements, port->datum->elements, mil_datum_bytes(copy));
-        job->has_nan |= mil_range_of(&function->frame->evaluator->simd, mil_numbers_in(copy)).nans;
+        mil_range range = mil_range_of(&function->frame->evaluator->simd, mil_numbers_in(copy));
+        job->has_nan |= range.nans > 0;
         MIL_PUSH(job->arena, job->run.outputs,
-                 (mil_reference_output){written->function, mil_eval_port_name(port), copy});
+                 (mil_reference_output){written->function, mil_eval_port_name(port), copy,
+                                        range.nans, range.infinities});
     }
 }
 
@@ -46,8 +48,9 @@ mil_reference_run mil_run_reference(mil_arena *arena, const mil_program *program
 }
 
 typedef struct {
-    const mil_reference_output *next, *end;
-    mil_revision_error error;
+    const mil_reference_run *reference;
+    size_t next;
+    double *errors;
 } comparing;
 
 static double error_of(const mil_simd *simd, const mil_datum *tested, const mil_datum *reference) {
@@ -55,10 +58,8 @@ static double error_of(const mil_simd *simd, const mil_datum *tested, const mil_
         return INFINITY;
     mil_deviation deviation =
         mil_deviation_of(simd, mil_numbers_in(tested), mil_numbers_in(reference));
-    int64_t excused =
-        deviation.below_range + deviation.reference.infinities + deviation.reference.nans;
-    return deviation.difference.not_finite > excused ? INFINITY
-                                                     : deviation.difference.relative_error;
+    return deviation.for_finite > deviation.below_range ? INFINITY
+                                                        : deviation.difference.relative_error;
 }
 
 static void compare(void *context, const mil_model_stage *written,
@@ -69,30 +70,27 @@ static void compare(void *context, const mil_model_stage *written,
     mil_host_ports ports = mil_outputs_and_states(arena, written->program, written->function);
     mil_port_index originals = mil_index_ports(arena, &ports);
     mil_port_index outputs = mil_index_ports(arena, &function->outputs);
-    for (; job->next < job->end && job->next->function == written->function; job->next++) {
-        const mil_datum *reference = job->next->datum;
-        mil_host_ports parts = mil_counterparts(&outputs, job->next->name, &originals);
+    for (; job->next < job->reference->outputs.count; job->next++) {
+        const mil_reference_output *output = &job->reference->outputs.items[job->next];
+        if (output->function != written->function)
+            break;
+        mil_host_ports parts = mil_counterparts(&outputs, output->name, &originals);
         // A state that is only read becomes an input alone.
-        if (!parts.count && !mil_is_state(mil_indexed_port(&originals, job->next->name)->variable))
+        if (!parts.count && !mil_is_state(mil_indexed_port(&originals, output->name)->variable))
             mil_fail_request(evaluator, MIL_EVAL_BAD_REQUEST, "it has no output `%s`",
-                             job->next->name);
-        if (!parts.count)
-            continue;
-        bool is_float = mil_dtype_is_float(reference->type.dtype);
-        double *worst = is_float ? &job->error.of_floats : &job->error.of_others;
-        *worst =
-            fmax(*worst, error_of(&evaluator->simd,
-                                  mil_join_parts(evaluator, &parts, &reference->type), reference));
-        job->error.has_floats |= is_float;
+                             output->name);
+        job->errors[job->next] =
+            parts.count
+                ? error_of(&evaluator->simd,
+                           mil_join_parts(evaluator, &parts, &output->datum->type), output->datum)
+                : 0;
     }
 }
 
-mil_revision_error mil_error_against(mil_arena *arena, const mil_reference_run *reference,
-                                     const mil_program *revision, bool is_widened) {
-    const mil_reference_output *first = reference->outputs.items;
-    comparing job = {first, first ? first + reference->outputs.count : NULL};
-    job.error.outcome =
-        mil_predict(arena, &(mil_prediction){reference->source, mil_list_stages(arena, revision),
-                                             is_widened, .see_outputs = compare, .context = &job});
-    return job.error;
+mil_prediction_outcome mil_errors_against(mil_arena *arena, const mil_reference_run *reference,
+                                          const mil_program *revision, bool is_widened,
+                                          double *errors) {
+    return mil_predict(arena, &(mil_prediction){reference->source, mil_list_stages(arena, revision),
+                                                is_widened, .see_outputs = compare,
+                                                .context = &(comparing){reference, 0, errors}});
 }

@@ -8,6 +8,7 @@ typedef struct {
     const mil_function *function;
     const char *name;
     const mil_datum *datum;
+    int64_t nans, infinities; // among its elements
 } mil_reference_output;
 
 typedef struct {
@@ -20,15 +21,9 @@ typedef struct {
 mil_reference_run mil_run_reference(mil_arena *arena, const mil_program *program,
                                     const mil_verify_request *request);
 
-// The greatest relative error of an output. Elements that the reference has no finite number for do
-// not count; an infinity or NaN in place of any other makes the error infinite.
-typedef struct {
-    mil_prediction_outcome outcome;
-    // An index or a truth value can flip at a near tie, so its error says little.
-    double of_floats, of_others;
-    bool has_floats;
-} mil_revision_error;
-
-// The reference has run. The revision has the original's stages.
-mil_revision_error mil_error_against(mil_arena *arena, const mil_reference_run *reference,
-                                     const mil_program *revision, bool is_widened);
+// Sets the relative error of each of the reference's outputs, unless the run fails. Elements that
+// the reference has no finite number for do not count; an infinity or NaN in place of any other
+// makes the error infinite. The reference has run, and the revision has the original's stages.
+mil_prediction_outcome mil_errors_against(mil_arena *arena, const mil_reference_run *reference,
+                                          const mil_program *revision, bool is_widened,
+                                          double *errors);

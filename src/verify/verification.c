@@ -16,6 +16,14 @@ const char *mil_error_percent(mil_arena *arena, double error) {
     return mil_buffer_string(&text);
 }
 
+void mil_note_omission(mil_verification *verification, const char *sentence) {
+    mil_strings *omissions = &verification->omissions;
+    for (size_t i = 0; i < omissions->count; i++)
+        if (strcmp(omissions->items[i], sentence) == 0)
+            return;
+    MIL_PUSH(verification->arena, *omissions, mil_arena_strdup(verification->arena, sentence));
+}
+
 bool mil_stage_is_ok(const mil_verified_stage *stage) {
     return !stage->runs.count || stage->runs.items[stage->shown].is_ok;
 }

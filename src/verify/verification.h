@@ -55,6 +55,9 @@ struct mil_verification {
 // A relative error for people: "0.412%", or "infinite".
 const char *mil_error_percent(mil_arena *arena, double error);
 
+// Adds a copy of the sentence, unless it is there.
+void mil_note_omission(mil_verification *verification, const char *sentence);
+
 bool mil_stage_is_ok(const mil_verified_stage *stage);
 // Fills `points` with the fp16 values nearest to their limits, or farthest past them. Returns how
 // many there are.

@@ -297,16 +297,13 @@ static const char *what_is_not_modelled(const mil_op *op) {
 
 static void note_unmodelled(mil_verification *verification, const mil_frame *frame,
                             const mil_block *block) {
-    mil_strings *omissions = &verification->omissions;
     for (uint32_t i = 0; i < block->op_count; i++) {
         const mil_op *op = block->ops[i];
         for (uint32_t j = 0; j < mil_op_block_count(op); j++)
             note_unmodelled(verification, frame, &op->extras->blocks[j]);
         const char *sentence = what_is_not_modelled(op);
-        for (size_t j = 0; sentence && j < omissions->count; j++)
-            sentence = strcmp(omissions->items[j], sentence) == 0 ? NULL : sentence;
         if (sentence && mil_is_simulated(frame->evaluator->simulation, frame->function, op))
-            MIL_PUSH(verification->arena, *omissions, sentence);
+            mil_note_omission(verification, sentence);
     }
 }
 

@@ -89,6 +89,107 @@ def test_a_wrong_model_does_not_hide_a_wrong_fix(milgate, tmp_path):
     assert "change the result even in fp32" in left["why"]
 
 
+PRODUCT = f"{fp16(1)} p = reduce_prod(x = q, {AXIS})"
+EVEN = np.full((2, 4), 600, np.float16)
+RANGED = program([f"{fp16('?')} y = relu(x = x)"], f"{fp16('?')} x").replace(
+    "x) {",
+    "x) [FlexibleShapeInformation = tuple<tuple<string, dict<string, tensor<int32, [?]>>>, "
+    'tuple<string, dict<string, list<tensor<int32, [2]>, ?>>>>((("DefaultShapes", {{"x", [8]}}), '
+    '("RangeDims", {{"x", [[2, 64]]}})))] {',
+)
+OVERFLOW = [
+    f"{V} e = mul(x = x, y = fp16(1000))",
+    f"{V} y = real_div(x = e, y = e)",
+]  # no fix is known
+
+
+def reasons(account):
+    return {left["rule"]: left["why"] for left in account["left"]}
+
+
+@pytest.mark.parametrize(
+    ("statements", "outputs", "loss"),
+    [
+        # The norm's gain and the product's loss are in two outputs, and then in one.
+        (rms_norm("x", "y"), "y, p", "the error"),
+        ([*rms_norm("x", "n"), f"{V} y = mul(x = n, y = p)"], "y", "the error"),
+        (OVERFLOW, "y, p", "the error of `p`"),
+        (["tensor<bool, [1]> b = greater(x = p, y = fp16(0))"], "b", "the error of `b`"),
+    ],
+)
+def test_nothing_hides_a_harmful_rewrite(milgate, tmp_path, statements, outputs, loss):
+    text = program([PRODUCT, *statements], f"{V} x, {fp16(4)} q", outputs)
+    account = mend_text(milgate, tmp_path, text, x=EVEN, q=LOPSIDED)
+    assert reasons(account)["ane/op"].startswith(f"the fix would raise {loss} from 0")
+    assert "p = reduce_prod" in (tmp_path / "mended.mil").read_text()
+    assert statements is OVERFLOW or account["after"]["error"] < 1e-3
+
+
+def test_infinities_of_the_reference_excuse_no_others(milgate, tmp_path):
+    """One product of halves overflows, beside a mask's own -inf."""
+    joined = f"{fp16(5)} y = concat(values = (p, m), axis = int32(0), interleave = bool(false))"
+    text = program([PRODUCT, joined], f"{fp16(4)} q, {fp16(4)} m")
+    q, m = halves(512, 2**-9, 512, 2**-9), halves(-np.inf, -np.inf, 1, 1)
+    account = mend_text(milgate, tmp_path, text, "--ignore=numeric/", q=q, m=m)
+    assert "to infinite" in reasons(account)["ane/op"]
+
+
+def test_the_mended_model_takes_the_inputs_given(milgate, tmp_path):
+    statements = [f'{V} h = cast(x = x, dtype = string("fp16"))', f"{V} y = tanh(x = h)"]
+    text = program(statements, "tensor<fp32, [2, 4]> x")
+    account = mend_text(milgate, tmp_path, text, x=np.full((2, 4), 1e6, np.float32))
+    assert "stop the model from running on these inputs" in reasons(account)["ane/fp32-port"]
+    assert account["interface_changes"] == []
+
+
+def test_a_slow_crossing_is_made_only_to_meet_a_bound(milgate, tmp_path):
+    options = "axis = int32(0), batch_dims = int32(0), validate_indices = bool(false)"
+    text = program(
+        [f"{fp16(256, 512)} y = gather(x = table, indices = rows, {options})"],
+        f"{fp16(4096, 512)} table, tensor<int32, [256]> rows",
+    )
+
+    def mended(*flags):
+        (tmp_path / "model.mil").write_text(text)
+        return mend(milgate, tmp_path / "model.mil", None, "--route=coreml", "--target=m4", *flags)
+
+    cost = "raise the crossings from 0 to 1, and the estimated time"
+    assert cost in reasons(mended())["ane/index-op"]
+    account = mended("--min-ane=99")
+    assert account["ok"] and cost in account["notes"][-1]
+
+
+def test_wrong_numbers_are_called_so(milgate, tmp_path):
+    (tmp_path / "k.mil").write_text(program([PRODUCT, *OVERFLOW], f"{V} x, {fp16(4)} q", "y, p"))
+    given = input_flags(tmp_path, {"x": EVEN, "q": halves(1, 2, 3, 4)})
+    done = milgate("check", "k.mil", *FIX, "-o", "out.mil", *given, cwd=tmp_path)
+    assert "\nmended k.mil into out.mil; its numbers are still wrong\n" in done.stdout
+    assert "the error of `y` is 100%, and the tolerance is 2%" in done.stdout
+
+
+def test_a_reference_of_nan_proves_nothing(milgate, tmp_path):
+    text = program([f"{fp16(4)} y = sqrt(x = x)"], f"{fp16(4)} x")
+    account = mend_text(milgate, tmp_path, text, x=halves(-1, -1, -1, -1))
+    assert account["after"]["error"] is None and "no finite result" in account["notes"][0]
+    account = mend_text(milgate, tmp_path, text, x=halves(-1, 1, 1, 1))
+    assert account["after"]["error"] == 0 and "gives NaN in `y`" in account["notes"][-1]
+
+
+def test_it_names_what_was_not_run(milgate, tmp_path):
+    other = products(1).split("{\n", 1)[1].replace("main", "other")
+    account = mend_text(milgate, tmp_path, NORM.removesuffix("}\n") + other, x=LOUD)
+    assert account["notes"][-1] == "`other` was not run, so its error is not known."
+    account = mend_text(milgate, tmp_path, RANGED)
+    assert account["notes"][-1] == "The model takes several shapes, and was run at one."
+
+
+def test_an_assumption_is_said_of_the_fixes_that_make_it(milgate, tmp_path):
+    pair = f"{fp16(1)} y = reduce_prod(x = x, {AXIS})"
+    (tmp_path / "k.mil").write_text(program([pair, PRODUCT], f"{fp16(2)} x, {fp16(4)} q", "y, p"))
+    done = milgate("check", "k.mil", *FIX, "-o", "out.mil", cwd=tmp_path)
+    assert "\n  2 ane/op, 1 of them assuming that " in done.stdout
+
+
 def test_without_inputs_the_unsafe_fix_is_named(milgate, tmp_path):
     (tmp_path / "k.mil").write_text(products(1))
     done = milgate("check", "k.mil", "--fix", "-o", "out.mil", cwd=tmp_path)

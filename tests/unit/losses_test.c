@@ -17,7 +17,8 @@ static mil_figures figures_of(mil_arena *arena, version v) {
                            .numeric_findings = v.numeric_findings,
                            .float_error = v.error};
     MIL_PUSH(arena, figures.plans,
-             (mil_plan_summary){{v.share, v.share}, v.refused_work, v.crossings, v.milliseconds});
+             (mil_plan_summary){
+                 {v.share, v.share}, v.refused_work, v.crossings, v.milliseconds, v.milliseconds});
     return figures;
 }
 
@@ -34,9 +35,12 @@ static void costs(void **state) {
         {{80, 20, 1, 5, 1000, 0.01, 1, 1}, "lower the eligible share from 90.0% to 80.0%"},
         {{80, 10, 1, 5, 1000, 0.01, 1, 1}, ""}, // eligible work went, and none was refused
         {{89.99, 10.01, 1, 5, 1000, 0.01, 1, 1}, ""},
-        {{90, 10, 3, 6, 1000, 0.01, 1, 1}, "raise the crossings from 1 to 3"},
+        {{90, 10, 3, 6, 1000, 0.01, 1, 1},
+         "raise the crossings from 1 to 3, and the estimated time from 5 to 6 ms"},
         {{90, 10, 3, 4, 1000, 0.01, 1, 1}, ""},
         {{95, 5, 3, 6, 1000, 0.01, 1, 1}, ""},
+        {{95, 5, 3, 9, 1000, 0.01, 1, 1},
+         "raise the crossings from 1 to 3, and the estimated time from 5 to 9 ms"},
         {{90, 10, 1, 5, 4000, 0.01, 1, 1}, "make the weights larger, and gain nothing"},
         {{95, 5, 1, 5, 4000, 0.01, 1, 1}, ""},
         {{90, 10, 0, 5, 4000, 0.01, 1, 1}, ""},

@@ -85,3 +85,13 @@ def test_a_returned_input_is_found_under_its_new_name(milgate, tmp_path):
     )
     found = errors(milgate, tmp_path, renamed, WHOLE.replace("(y)", "(y, x)"))
     assert found == {("y", "other"): 0, ("x", "other"): 0}
+
+
+def test_an_output_that_only_the_other_has_is_named(milgate, tmp_path):
+    statements = [f"{V} {name} = relu(x = x)" for name in "yzw"]
+    (tmp_path / "other.mil").write_text(program(statements, f"{V} x", "y, z, w"))
+    text = program(statements[:2], f"{V} x", "y, z")
+    report = verified(milgate, tmp_path, text, None, "--against", "other.mil")
+    assert report["not_verified"] == [
+        "The other model's output `w` has no counterpart, and was not compared."
+    ]

@@ -24,29 +24,38 @@ static void put_row(mil_buffer *out, mil_figure_row row) {
     mil_putf(out, "%s\n", row.after);
 }
 
-// A line for each rule, with the first thing that its fixes assume.
+// A line for the entries of the first one's rule, with the first thing that they assume.
+static const char *fixed_line(mil_arena *arena, const mil_mending_entry *first,
+                              const mil_mending_entry *end) {
+    const mil_mending_entry *unsafe = NULL;
+    size_t count = 0, assumptions = 0;
+    for (const mil_mending_entry *entry = first; entry < end; entry++) {
+        if (entry->rule != first->rule)
+            continue;
+        count += entry->count;
+        if (entry->note && !assumptions++)
+            unsafe = entry;
+    }
+    mil_buffer line = {.arena = arena};
+    mil_putf(&line, "%zu %s", count, first->rule);
+    if (unsafe && unsafe->count < count)
+        mil_putf(&line, ", %zu of them assuming that %s", unsafe->count, unsafe->note);
+    else if (unsafe)
+        mil_putf(&line, ", assuming that %s", unsafe->note);
+    if (assumptions > 1)
+        mil_putf(&line, " (and %zu more assumption%s, which `--format json` lists)",
+                 assumptions - 1, mil_plural(assumptions - 1));
+    return mil_buffer_string(&line);
+}
+
 static void put_fixed(mil_buffer *out, const mil_mending_entries *entries) {
-    bool *is_shown = MIL_NEW(out->arena, bool, entries->count);
-    for (size_t first = 0; first < entries->count; first++) {
-        const char *rule = entries->items[first].rule, *assumption = NULL;
-        size_t count = 0, assumptions = 0;
-        for (size_t i = first; !is_shown[first] && i < entries->count; i++) {
-            const mil_mending_entry *entry = &entries->items[i];
-            if (entry->rule != rule)
-                continue;
-            is_shown[i] = i > first;
-            count += entry->count;
-            assumption = assumption ? assumption : entry->note;
-            assumptions += entry->note != NULL;
-        }
-        mil_buffer line = {.arena = out->arena};
-        mil_putf(&line, "%zu %s", count, rule);
-        if (assumption)
-            mil_putf(&line, ", assuming that %s", assumption);
-        if (assumptions > 1)
-            mil_putf(&line, " (and %zu more, which `--format json` lists)", assumptions - 1);
-        if (count)
-            put_item(out, mil_buffer_string(&line));
+    mil_symbols shown = {.arena = out->arena};
+    for (size_t i = 0; i < entries->count; i++) {
+        mil_text rule = mil_text_of(entries->items[i].rule);
+        if (!mil_symbol_find(&shown, rule))
+            put_item(out,
+                     fixed_line(out->arena, &entries->items[i], entries->items + entries->count));
+        mil_intern(&shown, rule);
     }
 }
 
@@ -60,6 +69,10 @@ static void put_title(mil_buffer *out, const mil_mending *mending, const char *o
             : mil_arena_printf(out->arena, "changed nothing in %s%s%s", path,
                                output ? ", and copied it to " : "", output ? output : "");
     mil_put_colored(out, style, MIL_COLOR_STRONG, title);
+    if (mil_output_still_wrong(mending))
+        mil_put_colored(out, style, MIL_COLOR_STRONG,
+                        mending->made_up ? "; its numbers are still wrong, on made-up inputs"
+                                         : "; its numbers are still wrong");
     mil_put_char(out, '\n');
 }
 
