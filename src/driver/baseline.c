@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "driver/rules.h"
 #include "driver/silence.h"
 #include "driver/subject.h"
 #include "file/path.h"
@@ -218,6 +219,12 @@ static bool accept_tally(matcher *m, const mil_tally *tally) {
                                                 tally->severity, tally->count, ""});
 }
 
+static bool is_stale(const mil_result *result, const mil_baseline_entry *entry) {
+    mil_text rule = mil_text_of(entry->rule);
+    return entry->count && mil_result_has_sought(result, rule) &&
+           !mil_options_ignore(&result->options, mil_rule_find(rule));
+}
+
 void mil_finish_baseline(mil_result *result) {
     matcher *m = result->options.baseline->matcher;
     mil_diagnostics *list = &result->diagnostics;
@@ -226,7 +233,10 @@ void mil_finish_baseline(mil_result *result) {
             mil_diagnostics_silence_tally(list, &list->tallies.items[i]);
     list->cap = MIL_MAX_FINDINGS_PER_RULE;
     mil_diagnostics_silence(list, accept_finding, m);
+    // An invalid program is not wholly examined.
+    if (mil_diagnostics_invalidate(list))
+        return;
     for (size_t i = 0; i < m->left.count; i++)
-        if (m->left.items[i].count)
+        if (is_stale(result, &m->left.items[i]))
             MIL_PUSH(result->arena, m->baseline->unused, m->left.items[i]);
 }

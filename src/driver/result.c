@@ -153,3 +153,18 @@ unsigned mil_diagnostic_end_line(const mil_diagnostic *diagnostic) {
 unsigned mil_diagnostic_end_column(const mil_diagnostic *diagnostic) {
     return diagnostic->end.column;
 }
+
+bool mil_is_target_family(mil_text name) {
+    return !mil_text_starts_with(name, "mil/") && !mil_text_starts_with(name, "weights/") &&
+           !mil_text_starts_with(name, "coreml/");
+}
+
+bool mil_result_has_sought(const mil_result *result, mil_text name) {
+    // Some rules of the target read the values of weights.
+    bool has_weights = !result->options.no_weights || !result->program->blobs.count;
+    if (mil_is_target_family(name))
+        return has_weights && result->route != MIL_ROUTE_NONE;
+    if (mil_text_starts_with(name, "coreml/"))
+        return result->route == MIL_ROUTE_COREML;
+    return has_weights || !mil_text_starts_with(name, "weights/");
+}

@@ -31,6 +31,12 @@ mil_verdict mil_verdict_of(const mil_diagnostics *diagnostics);
 // Whether any of the user's records was consulted.
 bool mil_result_rests_on_user(const mil_result *result);
 
+// These two take a rule's id, or a family with its slash.
+// Whether its findings depend on the chip: not the language, the weight files or Core ML.
+bool mil_is_target_family(mil_text name);
+// Whether the check looked for all of its findings, so that their absence means something.
+bool mil_result_has_sought(const mil_result *result, mil_text name);
+
 // What a check had to take on trust.
 typedef struct {
     size_t ops;     // that have no known signature

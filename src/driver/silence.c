@@ -140,15 +140,10 @@ void mil_start_silencing(mil_result *result, mil_arena *scratch) {
     mil_read_directives(scratch, result->program, add_directive, s);
 }
 
-// Whether the check looked for what a rule or a family reports.
-static bool was_sought(const mil_result *result, mil_text name) {
-    if (mil_text_starts_with(name, "mil/"))
-        return true;
-    if (mil_text_starts_with(name, "weights/"))
-        return !result->options.no_weights;
-    if (mil_text_starts_with(name, "coreml/"))
-        return result->route == MIL_ROUTE_COREML;
-    return result->route != MIL_ROUTE_NONE;
+// The route `coreml` lacks some rules of the ANE, and the comment may be there for the direct one.
+static bool can_judge(const mil_result *result, mil_text name) {
+    return mil_result_has_sought(result, name) &&
+           !(result->route == MIL_ROUTE_COREML && mil_is_target_family(name));
 }
 
 // As exemptions without a name.
@@ -173,7 +168,7 @@ void mil_report_unused_directives(mil_result *result) {
     mil_table busy = parts_with_findings(s);
     for (size_t i = 0; i < s->mentions.count; i++) {
         const exemption *named = s->mentions.items[i].exemption;
-        if (named->is_used || !was_sought(result, named->name) ||
+        if (named->is_used || !can_judge(result, named->name) ||
             find_exemption(&busy, (exemption){named->part}))
             continue;
         mil_help(mil_diagnose(list, &mil_rule_unused_directive, s->mentions.items[i].comment,

@@ -277,6 +277,22 @@ def test_mended_findings_are_mentioned(project):
     assert "stale in the baseline: ane/scatter at `y` in `k.mil`" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("accepted", "checked", "flags"),
+    [
+        (BLOCKED, BLOCKED, "--route none"),
+        (BLOCKED, BLOCKED, "--ignore ane/"),
+        (BLOCKED, BLOCKED.replace("scatter(", "scater("), ""),
+        (LACKS_WEIGHTS, LACKS_WEIGHTS, "--no-weights"),
+    ],
+    ids=["route", "ignored", "invalid", "weights"],
+)
+def test_what_the_check_did_not_look_for_is_not_stale(project, accepted, checked, flags):
+    project.accept({"k.mil": accepted})
+    assert project.entries()
+    assert project.check(checked, *flags.split()).stderr == ""
+
+
 def test_entries_of_a_deleted_file_are_stale(project):
     project.accept({"k.mil": BLOCKED, "other.mil": BLOCKED})
     assert project.check(BLOCKED).stderr == ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from ci.samples import (
+    ABSENT,
     BLOCKED,
     INVALID,
     LACKS_WEIGHTS,
@@ -130,7 +131,9 @@ def test_many_silenced_rules_are_summed_up_by_family(milgate):
         (scatter("y"), "ane/scatter", ["--ignore", "ane/scatter"], []),
         (scatter("y"), "ane/int32", [], []),  # the scatter may hide it
         (relu("y"), "ane/scatter, coreml/", ["--route", "none"], []),
-        (relu("y"), "weights/, coreml/", ["--no-weights"], []),
+        (relu("y"), "ane/state, host/, coreml/", ["--route", "coreml"], ["coreml/"]),
+        (f"{TENSOR} y = add(x = x, y = {ABSENT});", "weights/, numeric/", ["--no-weights"], []),
+        (relu("y"), "weights/, coreml/", ["--no-weights"], ["weights/"]),
         (relu("y").replace("relu", "rellu"), "ane/scatter", [], []),
     ],
 )
