@@ -33,6 +33,14 @@ def test_a_core_ai_model_gets_one_message(milgate, tmp_path, file, path):
     assert (found["verdict"], "Core AI" in finding["message"]) == ("unreadable", True)
 
 
+@pytest.mark.parametrize("command", ["classify", "show", "run", "plan", "verify", "weights list"])
+def test_every_command_names_a_core_ai_model(milgate, tmp_path, command):
+    write(tmp_path, {"m.aimodel/main.mlirb": "\0"})
+    done = milgate(*command.split(), "m.aimodel", cwd=tmp_path)
+    assert (done.stdout + done.stderr).count("Core AI") == 1
+    assert done.returncode == (0 if command == "classify" else 2)
+
+
 def test_a_core_ai_model_among_programs_is_named_and_fails_nothing(milgate, tmp_path):
     write(tmp_path, {"m.aimodel/main.mlirb": "\0", "k.mil": PASSING})
     done = milgate("check", ".", cwd=tmp_path)

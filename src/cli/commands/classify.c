@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/program_work.h"
 #include "cli/progress.h"
+#include "file/discover.h"
 #include "model/path_list.h"
 #include "report/survey/survey.h"
 
@@ -117,6 +118,15 @@ static void classify_all(const cli_call *call, classifying *job) {
     mil_survey_sum(&job->survey);
 }
 
+// The table has only the rule, which would not say what these are.
+static void name_core_ai_models(mil_arena *arena, const mil_survey *survey) {
+    for (size_t i = 0; i < survey->rows.count; i++) {
+        const mil_row *row = &survey->rows.items[i];
+        if (row->reason && mil_is_core_ai_name(row->path))
+            cli_complain(arena, "`%s`: %s", row->path, row->reason);
+    }
+}
+
 static cli_status run(cli_call *call) {
     printer *print = chosen_printer(call);
     classifying job = {
@@ -132,6 +142,8 @@ static cli_status run(cli_call *call) {
     if (!cli_find_corpus(call, &job.paths, &job.survey.unlisted))
         return CLI_BAD_USAGE;
     classify_all(call, &job);
+    if (print == mil_put_survey_table)
+        name_core_ai_models(call->arena, &job.survey);
     mil_buffer out = {.arena = call->arena};
     print(&out, &job.survey, (mil_style){.color = call->color});
     cli_flush(&out);

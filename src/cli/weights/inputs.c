@@ -11,7 +11,7 @@ cli_weights_kind cli_weights_kind_of(mil_arena *arena, const char *path) {
     for (size_t i = 0; i < MIL_COUNT(extensions); i++)
         if (mil_path_has_extension(path, extensions[i]))
             return CLI_MODEL;
-    if (strcmp(path, "-") == 0 || mil_is_bundle_name(path) ||
+    if (strcmp(path, "-") == 0 || mil_is_bundle_name(path) || mil_is_core_ai_name(path) ||
         mil_is_file(mil_path_join(arena, path, "model.mil")) ||
         mil_is_file(mil_path_join(arena, path, "Manifest.json")))
         return CLI_MODEL;
