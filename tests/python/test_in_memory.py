@@ -114,3 +114,8 @@ def test_a_fix_removes_its_finding(call, safe):
     (error,) = program.check(target="m1").errors
     assert error.fix.safe == safe
     assert milgate.check_text(error.fix.apply(program.source), target="m1")
+
+
+def test_text_is_not_taken_for_a_path():
+    with pytest.raises(ValueError, match="not MIL text; `parse` and `check_text` read text"):
+        milgate.assert_passes("program(1.3)\n{\n}\n")

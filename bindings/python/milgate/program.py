@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_void_p, string_at
 from functools import cached_property
@@ -32,6 +33,7 @@ _result_free = declare("result_free", None, c_void_p)
 free_program = declare("program_free", None, c_void_p)
 
 _CANONICAL, _FORMATTED, _JSON = range(3)
+_MIL_TEXT = re.compile(r"\s*program\s*\(.*\{", re.DOTALL)
 
 
 @runtime_checkable
@@ -130,6 +132,8 @@ def load(source: Source) -> Program:
     """
     if isinstance(source, Program):
         return source
+    if isinstance(source, str) and _MIL_TEXT.match(source):
+        raise ValueError("expected a path, not MIL text; `parse` and `check_text` read text")
     if isinstance(source, str | os.PathLike):
         return Program(Handle(_load(encode(source)), free_program))
     if isinstance(source, Model):
@@ -140,20 +144,27 @@ def load(source: Source) -> Program:
 
 
 def _load_model(model: Model) -> Program:
-    # coremltools keeps an ML Program in a package, which may last only as long as the model.
-    if package := getattr(model, "package_path", None):
+    """Reads what `save` would write. Its files may last only as long as the model does."""
+    spec, package = model.get_spec(), getattr(model, "package_path", None)
+    # An edit, such as `model.author = …`, changes the spec and leaves the package as it was.
+    if package and _has_spec(package, spec):
         return Program(Handle(_load(encode(package)), free_program, model))
-    return load_spec(model.get_spec(), getattr(model, "weights_dir", None))
+    return load_spec(spec, getattr(model, "weights_dir", None), model)
 
 
-def load_spec(spec: Any, weights_dir: StrPath | None) -> Program:
+def _has_spec(package: StrPath, spec: Any) -> bool:
+    files = Path(package).glob("Data/*/*.mlmodel")
+    return any(spec.FromString(file.read_bytes()) == spec for file in files)
+
+
+def load_spec(spec: Any, weights_dir: StrPath | None, *needs: object) -> Program:
     """Reads the protobuf message that coremltools calls a spec."""
     folder = TemporaryFolder()
     path = Path(folder.path, "model.mlmodel")
     path.write_bytes(spec.SerializeToString())
     if weights_dir:
         Path(folder.path, "weights").symlink_to(Path(weights_dir).resolve())
-    return Program(Handle(_load(encode(path)), free_program, folder))
+    return Program(Handle(_load(encode(path)), free_program, folder, *needs))
 
 
 def parse(
