@@ -47,6 +47,7 @@ def test_it_checks_when_it_runs_and_when_it_is_built(tmp_path):
     write(crate / "kernels" / "deep" / "add.mil", with_weights("@model_path/w.bin"))
     weights = write_weights(crate / "kernels" / "deep" / "w.bin", 1)
     (crate / "kernels" / ".#add.mil").symlink_to("an editor's lock")
+    write(crate / "kernels" / "__MACOSX" / "m.mlmodelc" / "._model.mil", "")
     env = {"PATH": str(tools(tmp_path / "bin")), "CC": "cc"}
 
     def cargo(*arguments, status=0):
@@ -57,9 +58,9 @@ def test_it_checks_when_it_runs_and_when_it_is_built(tmp_path):
     assert "missing.mil" in cargo("run", "missing.mil", status=1).stderr
     assert "Compiling" not in cargo("build").stderr
 
-    shutil.copy(bad, crate / "kernels")
-    assert "kernels/kv_cache.mil:6:53: error[ane/scatter]" in cargo("build", status=101).stderr
-    (crate / "kernels" / bad.name).unlink()
+    copy = shutil.copy(bad, crate / "kernels" / "CACHE.MIL")
+    assert "kernels/CACHE.MIL:6:53: error[ane/scatter]" in cargo("build", status=101).stderr
+    copy.unlink()
     cargo("build")
     weights.write_bytes(weights.read_bytes()[:-2])
     assert "error[weights/" in cargo("build", status=101).stderr

@@ -55,15 +55,16 @@ fn programs(path: &Path) -> Result<Vec<PathBuf>> {
     let unreadable = |message| Error::new(ErrorKind::Unreadable, message);
     let mut programs = Vec::new();
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
+    let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry.path()));
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
             // An editor's lock file is a hidden link to nothing.
-            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_skipped) => continue,
             Err(error) => return Err(unreadable(error.to_string())),
         };
-        if EXTENSIONS.iter().any(|known| entry.path().extension() == Some(known.as_ref())) {
+        let extension = entry.path().extension().unwrap_or_default();
+        if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
             if entry.file_type().is_dir() {
                 walk.skip_current_dir();
             }
@@ -76,8 +77,10 @@ fn programs(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(programs)
 }
 
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+/// Hidden names, and the folder that unzipping a Mac's archive leaves.
+fn is_skipped(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
 }
 
 fn watch(path: &Path) {

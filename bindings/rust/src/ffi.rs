@@ -1,8 +1,8 @@
 //! Conversions between Rust's values and libmilgate's.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
 use milgate_sys as sys;
@@ -103,6 +103,16 @@ pub unsafe fn string(text: *const c_char) -> String {
 pub unsafe fn take_string(text: *mut c_char) -> Option<String> {
     // SAFETY: the caller's promise.
     unsafe { optional_string(Owned::new(text, sys::mil_string_free).ok()?.get()) }
+}
+
+/// # Safety
+/// As for [`take_string`].
+pub unsafe fn take_path(path: *mut c_char) -> Option<PathBuf> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let path = Owned::new(path, sys::mil_string_free).ok()?;
+        Some(OsStr::from_bytes(CStr::from_ptr(path.get()).to_bytes()).into())
+    }
 }
 
 /// # Safety

@@ -19,6 +19,7 @@
 //! | write a program | [`Builder`], [`nn`], [`Checkpoint`] |
 //! | run one | [`Device`], on an [`Ane`] or a [`Cpu`] |
 
+mod arrays;
 pub mod build;
 mod builder;
 mod checkpoint;

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use milgate_sys as sys;
 
+use crate::arrays::Arrays;
 use crate::dependent::Dependent;
 use crate::device::evaluation_error;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::{self, Owned};
 use crate::options::Options;
 use crate::program::{Program, Source};
-use crate::tensor::{Arrays, Tensor};
+use crate::tensor::Tensor;
 
 type Native = *const sys::mil_mending;
 

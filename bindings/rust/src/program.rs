@@ -95,6 +95,10 @@ impl Program {
     /// damaged, the calls that are given the program say so.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        if path.to_str().is_some_and(is_mil_text) {
+            let message = "expected a path, not MIL text; `Program::parse` reads text";
+            return Err(Error::bad_request(message));
+        }
         // SAFETY: the library copies the path, and the program is ours.
         unsafe { Program::adopt(path, sys::mil_program_load(ffi::c_path(path)?.as_ptr())) }
     }
@@ -179,10 +183,10 @@ impl Program {
         let of_stage = |stage| {
             // SAFETY: the lock is held, and each path is ours.
             (0..).map_while(move |index| unsafe {
-                ffi::take_string(sys::mil_program_weight_file(stage, index))
+                ffi::take_path(sys::mil_program_weight_file(stage, index))
             })
         };
-        native.stages().flat_map(of_stage).map(PathBuf::from).collect()
+        native.stages().flat_map(of_stage).collect()
     }
 
     pub(crate) fn lock(&self) -> Locked<'_> {
@@ -206,6 +210,12 @@ impl Program {
         let _locks: Vec<_> = both.iter().map(|program| program.lock()).collect();
         work(self.native, other.map_or(std::ptr::null(), |other| other.native))
     }
+}
+
+/// A `&str` serves as a path, so the types do not catch this mistake.
+fn is_mil_text(text: &str) -> bool {
+    let rest = text.trim_start().strip_prefix("program");
+    rest.is_some_and(|rest| rest.trim_start().starts_with('(') && rest.contains('{'))
 }
 
 impl fmt::Debug for Program {

@@ -1,8 +1,6 @@
 use std::fmt;
-use std::marker::PhantomData;
 
 use half::{bf16, f16};
-use milgate_sys as sys;
 
 use crate::dtype::{DType, Element};
 use crate::error::{Error, Result};
@@ -171,36 +169,5 @@ impl Tensor<'static> {
 impl fmt::Debug for Tensor<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "tensor<{}, {:?}>", self.dtype, self.shape)
-    }
-}
-
-/// Named tensors as the library takes them.
-pub(crate) struct Arrays<'a> {
-    pub arrays: Vec<sys::mil_array>,
-    _names: ffi::NamedShapes,
-    _tensors: PhantomData<&'a [u8]>,
-}
-
-impl<'a> Arrays<'a> {
-    pub fn new(tensors: &[(&str, &'a Tensor)]) -> Result<Self> {
-        // The library reads at least a byte for each element.
-        if let Some((name, packed)) = tensors.iter().find(|(_, tensor)| tensor.dtype.bits() < 8) {
-            return Err(Error::bad_request(format!(
-                "`{name}` is packed {}; give it as i8 or u8",
-                packed.dtype
-            )));
-        }
-        let shapes: Vec<_> = tensors.iter().map(|&(name, tensor)| (name, tensor.shape())).collect();
-        let names = ffi::NamedShapes::new(&shapes)?;
-        let arrays = names.for_selection().into_iter().zip(tensors).map(|(shape, (_, tensor))| {
-            sys::mil_array {
-                name: shape.input,
-                r#type: tensor.dtype.c_name().as_ptr(),
-                dims: shape.dims,
-                rank: shape.rank,
-                data: tensor.bytes().as_ptr().cast(),
-            }
-        });
-        Ok(Arrays { arrays: arrays.collect(), _names: names, _tensors: PhantomData })
     }
 }

@@ -3,6 +3,7 @@ use std::ptr::null_mut;
 
 use milgate_sys as sys;
 
+use crate::arrays::Arrays;
 use crate::dependent::Dependent;
 use crate::device::evaluation_error;
 use crate::diagnostic::Diagnostic;
@@ -10,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::ffi::{self, Owned};
 use crate::options::Options;
 use crate::program::{Program, Source};
-use crate::tensor::{Arrays, Tensor};
+use crate::tensor::Tensor;
 
 /// Says whether a program's numbers survive fp16 and the ANE. It runs the program as the target
 /// would, and again widened to fp32, and compares the two.

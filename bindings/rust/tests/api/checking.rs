@@ -1,4 +1,7 @@
 use std::error::Error as _;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::{fs, thread};
 
 use milgate::{DType, ErrorKind, Options, Position, Program, Report, Route, Severity, Verdict};
@@ -144,4 +147,17 @@ fn threads_may_share_a_program_and_its_reports() {
             });
         }
     });
+}
+
+#[test]
+fn text_is_not_taken_for_a_path() {
+    let error = milgate::check(weighted_text()).unwrap_err();
+    assert_eq!(error.to_string(), "expected a path, not MIL text; `Program::parse` reads text");
+}
+
+#[test]
+fn the_path_of_a_weight_file_need_not_be_utf8() {
+    let folder = Path::new(OsStr::from_bytes(b"caf\xe9"));
+    let program = Program::parse(folder.join("k.mil"), weighted_text()).unwrap();
+    assert_eq!(program.weight_files(), [folder.join("weights/w.bin")]);
 }

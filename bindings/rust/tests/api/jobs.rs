@@ -98,3 +98,13 @@ fn unsafe_fixes_must_be_asked_for() {
         ErrorKind::Unreadable
     );
 }
+
+#[test]
+fn inputs_and_expected_outputs_may_be_bf16() {
+    let [x, y, wrong] = [1.5, 3.0, 4.0].map(|number| [milgate::bf16::from_f32(number); 6]);
+    let [x, y, wrong] = [&x, &y, &wrong].map(|numbers| Tensor::new(SHAPE, numbers).unwrap());
+    for (expected, is_ok) in [(&y, true), (&wrong, false)] {
+        let request = Verify::new().input("x", &x).expect("y", expected);
+        assert_eq!(milgate::verify(scaled(2.0), &request).unwrap().is_ok(), is_ok);
+    }
+}
