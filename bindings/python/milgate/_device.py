@@ -28,11 +28,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Handle, declare, decode, encode
+from ._native import BAD_REQUEST, declare, decode, encode
 from .options import Options, native_options
 from .ports import Shape
 from .program import Program
-from .result import CheckError, Result
+from .result import CheckError, Result, check_stage
 
 Device = Literal["ane", "cpu", "sim"]
 
@@ -44,12 +44,7 @@ _ane_load = declare("ane_load", c_int, c_void_p)
 _eval_prepare = declare("eval_prepare", c_int, c_void_p, POINTER(c_void_p))
 _eval_use_threads = declare("eval_use_threads", None, c_void_p, c_uint)
 _eval_simulate = declare("eval_simulate", c_int, c_void_p, c_void_p)
-_check = declare("check", c_void_p, c_void_p, c_void_p)
 _result_pass = declare("result_pass", c_void_p, c_void_p)
-_result_free = declare("result_free", None, c_void_p)
-
-# The statuses that ane.h and eval.h share.
-BAD_REQUEST = 1
 
 
 class RunError(RuntimeError):
@@ -165,7 +160,7 @@ class LoadedProgram:
     def _compile(self, program: Program) -> None:
         options = native_options({"route": "direct"})
         _target_host(options)
-        checked = Handle(_check(program._handle, options), _result_free, program._handle)
+        checked = check_stage(program._handle, options)
         if not (result := Result([checked])):
             raise CheckError(result)
         silenced = json.loads(result.render("json"))["files"][0]["silenced_rules"]

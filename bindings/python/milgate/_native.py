@@ -15,6 +15,9 @@ from typing import Any
 
 StrPath = str | os.PathLike[str]
 
+# Of mil_eval_status. mil_ane_status shares the first two.
+BAD_REQUEST, NO_RESOURCE, INVALID = 1, 2, 3
+
 
 def _find_library() -> Path:
     name = "libmilgate.dylib" if sys.platform == "darwin" else "libmilgate.so"

@@ -30,7 +30,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _html
 from ._arrays import NativeArrays
-from ._native import Handle, StrPath, declare, decode, encode, take_string
+from ._native import INVALID, NO_RESOURCE, Handle, StrPath, declare, decode, encode, take_string
 from .options import Options, native_options
 from .program import Model, Program, Source, load
 from .result import CheckError
@@ -38,8 +38,6 @@ from .result import CheckError
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Unpack
-
-_NO_RESOURCE, _INVALID = 2, 3
 
 
 class _Request(Structure):
@@ -250,6 +248,6 @@ def fix(
     handle = Handle(pointer.value, _free, program._handle)
     if not status:
         return Mending(handle, source)
-    if status == _INVALID:
+    if status == INVALID:
         raise CheckError(program.check(route="none"))
-    raise (MemoryError if status == _NO_RESOURCE else ValueError)(decode(_error(handle)))
+    raise (MemoryError if status == NO_RESOURCE else ValueError)(decode(_error(handle)))

@@ -32,8 +32,8 @@ from numpy.typing import ArrayLike
 
 from . import _html
 from ._arrays import NativeArray, NativeArrays
-from ._device import BAD_REQUEST, RunError
-from ._native import Handle, declare, decode, encode, take_string
+from ._device import RunError
+from ._native import BAD_REQUEST, INVALID, Handle, declare, decode, encode, take_string
 from .options import Options, native_options
 from .program import Source, load
 from .result import CheckError, Diagnostic, diagnostic_from, findings_html
@@ -41,7 +41,6 @@ from .result import CheckError, Diagnostic, diagnostic_from, findings_html
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_INVALID = 3
 _REFERENCES = {
     "widened": "itself in fp32",
     "expected": "what is expected",
@@ -305,7 +304,7 @@ def verify(
     handle = Handle(pointer.value, _free, programs[0]._handle)
     if not status:
         return Verification(handle)
-    for program in programs if status == _INVALID else ():
+    for program in programs if status == INVALID else ():
         if not (result := program.check(route="none")):
             raise CheckError(result)
     raise (ValueError if status == BAD_REQUEST else RunError)(decode(_error(handle)))

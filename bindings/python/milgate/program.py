@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from ._native import Handle, StrPath, TemporaryFolder, declare, decode, encode, take_string
 from .options import Options, native_options
 from .ports import Ports, Shapes, ports_of_model, ports_of_program
-from .result import CheckError, Result
+from .result import CheckError, Result, check_stage
 from .tree import Tree, read_tree
 
 if TYPE_CHECKING:
@@ -28,8 +28,6 @@ _source = declare("program_source", c_void_p, c_void_p, POINTER(c_size_t))
 _function = declare("program_function", c_char_p, c_void_p, c_size_t)
 _next_stage = declare("program_next_stage", c_void_p, c_void_p)
 _print = declare("program_print", c_void_p, c_void_p, c_int)
-_check = declare("check", c_void_p, c_void_p, c_void_p)
-_result_free = declare("result_free", None, c_void_p)
 free_program = declare("program_free", None, c_void_p)
 
 _CANONICAL, _FORMATTED, _JSON = range(3)
@@ -91,8 +89,7 @@ class Program:
 
     def check(self, **options: Unpack[Options]) -> Result:
         native = native_options(options)
-        handles = [stage._handle for stage in self.stages]
-        return Result([Handle(_check(each, native), _result_free, each) for each in handles])
+        return Result([check_stage(stage._handle, native) for stage in self.stages])
 
     # These raise CheckError for a program that is unreadable or has syntax errors.
 

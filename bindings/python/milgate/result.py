@@ -18,9 +18,16 @@ Severity = Literal["note", "warning", "error"]
 
 _TONES: dict[Severity, _html.Tone] = {"error": "bad", "warning": "caution", "note": "neutral"}
 
+_check = declare("check", c_void_p, c_void_p, c_void_p)
+_result_free = declare("result_free", None, c_void_p)
 _ok = declare("result_ok", c_bool, c_void_p)
 _reservations = declare("result_reservations", c_size_t, c_void_p, c_int)
 _render = declare("result_render", c_void_p, c_void_p, c_char_p)
+
+
+def check_stage(program: Handle, options: Handle) -> Handle:
+    """Gives a mil_result. A Result holds one for each stage."""
+    return Handle(_check(program, options), _result_free, program)
 
 
 @dataclass(frozen=True)

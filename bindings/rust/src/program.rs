@@ -17,7 +17,7 @@ pub struct Program {
     path: Arc<Path>,
     native: *const sys::mil_program,
     /// Held for every use of the program, or of anything made from it.
-    turn: Arc<Mutex<()>>,
+    mutex: Arc<Mutex<()>>,
     _owner: Arc<dyn Send + Sync>,
 }
 
@@ -63,7 +63,7 @@ impl Owner {
         Program {
             path: path.into(),
             native: self.program.get(),
-            turn: Arc::default(),
+            mutex: Arc::default(),
             _owner: Arc::new(self),
         }
     }
@@ -72,7 +72,7 @@ impl Owner {
 /// A program that this thread has the use of.
 pub(crate) struct Locked<'a> {
     native: *const sys::mil_program,
-    _turn: MutexGuard<'a, ()>,
+    _guard: MutexGuard<'a, ()>,
 }
 
 impl Locked<'_> {
@@ -193,7 +193,7 @@ impl Program {
         // A panic cannot happen in the middle of a call of the library.
         Locked {
             native: self.native,
-            _turn: self.turn.lock().unwrap_or_else(PoisonError::into_inner),
+            _guard: self.mutex.lock().unwrap_or_else(PoisonError::into_inner),
         }
     }
 
@@ -205,8 +205,8 @@ impl Program {
         work: impl FnOnce(*const sys::mil_program, *const sys::mil_program) -> R,
     ) -> R {
         let mut both: Vec<_> = [self].into_iter().chain(other).collect();
-        both.sort_by_key(|program| Arc::as_ptr(&program.turn));
-        both.dedup_by_key(|program| Arc::as_ptr(&program.turn));
+        both.sort_by_key(|program| Arc::as_ptr(&program.mutex));
+        both.dedup_by_key(|program| Arc::as_ptr(&program.mutex));
         let _locks: Vec<_> = both.iter().map(|program| program.lock()).collect();
         work(self.native, other.map_or(std::ptr::null(), |other| other.native))
     }

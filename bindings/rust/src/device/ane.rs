@@ -33,7 +33,7 @@ impl Ane {
     /// Compiles and loads a program that passed. Check it with [`Options::target_host`], so that
     /// the pass is for this Mac.
     pub fn compile(pass: Pass) -> Result<Self> {
-        let _turn = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
+        let _guard = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
         let mut model = null_mut();
         // SAFETY: a `Pass` has a result with a pass. The model is ours, whatever the status.
         let (status, owned) = pass.result().with(|result| unsafe {
