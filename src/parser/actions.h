@@ -36,6 +36,8 @@ mil_mark mil_on_binding(mil_parser *p, mil_span name, const mil_value *value);
 mil_attributes mil_on_attributes(mil_parser *p, mil_mark first);
 // Forgets what was known of the statement just read.
 void mil_begin_statement(mil_parser *p);
+// For a statement with a fault: notes whether it begins with `return`.
+void mil_note_return(mil_parser *p);
 
 // blocks.c
 void mil_on_block_inputs(mil_parser *p);

@@ -114,6 +114,7 @@ void mil_on_positional_argument(mil_parser *p, mil_span operand) {
     if (!is_complete || p->has_positional)
         return;
     p->has_positional = true;
+    mil_note_return(p);
     const char *text = mil_quote(p, operand);
     mil_diagnostic *fault = mil_fault(p, &mil_rule_syntax_positional_argument, operand,
                                       "every argument needs its name, and `%s` has none", text);

@@ -27,7 +27,7 @@ void mil_on_program_end(mil_parser *p) {
 
 void mil_on_function(mil_parser *p, mil_span keyword, mil_span name) {
     p->in_function = true;
-    p->doubts_braces = false;
+    p->doubts_braces = p->has_return = false;
     p->lost_names = 0;
     p->function = (mil_function){.name = mil_name_at(p, name), .span = keyword, .name_span = name};
     p->body = (mil_body){.opset_tag = mil_intern(&p->program->symbols, mil_text_of(""))};

@@ -138,6 +138,7 @@ typedef struct mil_parser {
     uint32_t quiet_until; // an error at the token after this offset follows from a reported one
     bool has_guessed; // the rest of this statement is read on a guess, so its faults go unreported
     bool doubts_braces; // a fault involved braces, so a block may end early or late
+    bool has_return;    // the function has a `return`, and so may lack its `->`
     bool lacks_braces;  // the program has no opening one, so it may lack the closing one too
     size_t lost_names;  // declarations whose name could not be read
     bool asked_for_version, saw_placeholder, saw_curly_quotes;

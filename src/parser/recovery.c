@@ -134,6 +134,7 @@ static void skip_statement(mil_parser *p) {
     mil_frame *frame = &p->frames[p->frame_depth - 1];
     p->function.broken = true;
     p->blocks.count = frame->blocks;
+    mil_note_return(p);
     mil_forget_unresolved(p, frame->statement_start);
     skipper s = skip_from(p, frame->statement_start);
     size_t depth = 0;
@@ -163,6 +164,7 @@ static bool follows_from_reported_fault(const mil_parser *p) {
     const mil_group *value = p->group_depth ? p->groups[p->group_depth - 1].value : NULL;
     return p->has_guessed || (p->quiet_until && p->quiet_until >= p->previous.span.end) ||
            (value && value->malformed) || p->has_positional ||
+           (p->has_return && p->previous.kind == MIL_TOKEN_RBRACE) ||
            (p->lacks_braces && kind == MIL_TOKEN_END);
 }
 

@@ -6,6 +6,11 @@ void mil_begin_statement(mil_parser *p) {
     p->statement_broken = p->has_positional = p->lacks_equals = p->has_guessed = false;
 }
 
+void mil_note_return(mil_parser *p) {
+    mil_token first = mil_token_after(p, p->frames[p->frame_depth - 1].statement_start);
+    p->has_return |= mil_text_is(mil_text_at(p, first.span), "return");
+}
+
 void mil_on_declaration(mil_parser *p, mil_written_type type, mil_span name) {
     MIL_PUSH(p->scratch, p->declarations,
              (mil_variable){.name = mil_name_at(p, name),

@@ -25,7 +25,9 @@ def text(*statements, ending="} -> (y);"):
 )
 def test_returned_values_become_outputs(milgate, statement, brace, outputs):
     body = (f"{ROW} y = relu(x = x);", f"{ROW} z = abs(x = x);")
-    after = mend(milgate, text(*body, statement, ending=brace))
+    before = text(*body, statement, ending=brace)
+    assert len(milgate.findings(before)) == 1
+    after = mend(milgate, before)
     assert after == text(*body, ending=f"}} -> ({outputs});")
 
 
