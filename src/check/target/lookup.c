@@ -1,15 +1,18 @@
 // The integer work at a model's entry, which Core ML does on the CPU before the ANE starts.
+#include "check/target/operands.h"
 #include "check/target/rules.h"
 
 const mil_target_rule mil_rule_lookup = {
     {
         .id = "ane/lookup",
         .severity = MIL_NOTE,
-        .summary = "the CPU looks up embeddings, which is normal",
+        .summary = "the CPU looks up embeddings and casts integer inputs, which is normal",
         .reason = "Core ML keeps a `gather` from a constant table on the CPU, with the int32 ops "
                   "that prepare its indices or the position in a state. If the indices come only "
-                  "from integer inputs, none of that has to wait for the ANE. A function gets one "
-                  "note. On the direct route these ops are `ane/index-op` and `ane/int32` errors.",
+                  "from integer inputs, none of that has to wait for the ANE. The same goes for "
+                  "the `cast` of an int32 input to fp16. A function gets one note for its lookups, "
+                  "and one for such casts. On the direct route these ops are `ane/index-op` and "
+                  "`ane/int32` errors.",
     },
     .constructs = {MIL_FORM_int32_indices, MIL_FORM_int16_gather, MIL_FORM_int32_data},
     .fix = "nothing need change; to have every op on the ANE, look the rows up in the app and pass "
@@ -34,9 +37,15 @@ static bool prepares_indices(const mil_rule_context *c) {
            (c->operand_traits & MIL_IS_INT32 || mil_gives_trait(c, MIL_IS_INT32));
 }
 
+static bool casts_input(const mil_rule_context *c) {
+    const mil_operand *x = mil_op_operand(c->op, MIL_ARG_x);
+    return mil_op_kind_of(c->op) == MIL_OP_cast && mil_gives_fp16(c->op) && !c->owner &&
+           mil_has_trait(c->traits, x, MIL_IS_INT32) && mil_has_trait(c->traits, x, MIL_IS_INPUT);
+}
+
 bool mil_is_routine_indexing(const mil_rule_context *c) {
     return !c->target.is_direct && !(c->operand_traits & MIL_FOLLOWS_FLOAT) &&
-           (form_of_lookup(c->op) || prepares_indices(c));
+           (form_of_lookup(c->op) || prepares_indices(c) || casts_input(c));
 }
 
 void mil_find_lookup(mil_rule_context *c) {
@@ -45,6 +54,14 @@ void mil_find_lookup(mil_rule_context *c) {
     mil_construct lookup = form_of_lookup(c->op);
     mil_obstacle obstacle = mil_obstacle_of(c, lookup ? lookup : MIL_FORM_int32_data);
     obstacle.is_complete = true;
+    if (casts_input(c)) {
+        obstacle.kind = MIL_OP_cast;
+        obstacle.fix = "nothing need change; to have every op on the ANE, pass it as fp16";
+        mil_yield_obstacle(c, obstacle,
+                           "as is normal at a model's entry, the CPU casts " MIL_NAME " to fp16",
+                           mil_op_operand(c->op, MIL_ARG_x)->variable->name->text);
+        return;
+    }
     obstacle.is_routine = !lookup || prepares_indices(c);
     if (obstacle.is_routine)
         mil_yield_obstacle(c, obstacle,
