@@ -75,7 +75,7 @@ static mil_operand plain_slice(mil_rewriter *r, mil_operand x, uint32_t axis, in
                     {MIL_ARG_size, mil_graph_ints(r->site.graph, size.dims, size.rank)});
 }
 
-static mil_operand swap_last_axes(mil_rewriter *r, mil_operand x) {
+mil_operand mil_make_swapped(mil_rewriter *r, mil_operand x) {
     uint32_t rank = mil_value_type(x)->rank;
     int64_t perm[MIL_MAX_RANK];
     for (uint32_t axis = 0; axis < rank; axis++)
@@ -90,7 +90,7 @@ static mil_operand transposed(mil_rewriter *r, mil_operand x) {
         if (x.variable && r->transpositions.items[i].value == x.variable)
             return r->transpositions.items[i].transposed;
     const mil_type *type = mil_value_type(x);
-    mil_operand made = type->rank > 1 ? swap_last_axes(r, x)
+    mil_operand made = type->rank > 1 ? mil_make_swapped(r, x)
                                       : mil_make_reshape(r, x, (int64_t[]){type->dims[0], 1}, 2);
     MIL_PUSH(r->arena, r->transpositions, (mil_transposition){x.variable, made});
     return made;
@@ -112,15 +112,16 @@ mil_operand mil_make_slice(mil_rewriter *r, mil_operand x, uint32_t axis, int64_
     if (!mil_slice_may_saturate(r, type, axis, first))
         return plain_slice(r, x, axis, first, count);
     mil_operand rows = plain_slice(r, transposed(r, x), axis ? axis - 1 : 0, first, count);
-    return axis ? swap_last_axes(r, rows) : mil_make_reshape(r, rows, &count, 1);
+    return axis ? mil_make_swapped(r, rows) : mil_make_reshape(r, rows, &count, 1);
 }
 
-static bool has_dims(const mil_type *type, const int64_t *dims, uint32_t rank) {
-    return mil_type_equal(type, &(mil_type){.dtype = type->dtype, .rank = rank, .dims = dims});
+bool mil_has_dims(const mil_type *type, const int64_t *dims, uint32_t rank) {
+    return mil_type_has_rank(type) &&
+           mil_type_equal(type, &(mil_type){.dtype = type->dtype, .rank = rank, .dims = dims});
 }
 
 mil_operand mil_make_reshape(mil_rewriter *r, mil_operand x, const int64_t *dims, uint32_t rank) {
-    if (has_dims(mil_value_type(x), dims, rank))
+    if (mil_has_dims(mil_value_type(x), dims, rank))
         return x;
     if (!rank)
         return mil_make_unary(r, MIL_OP_squeeze, x);
@@ -132,7 +133,7 @@ bool mil_can_reshape(const mil_type *type, const int64_t *dims, uint32_t rank) {
     uint32_t unknown = 0;
     for (uint32_t axis = 0; axis < rank; axis++)
         unknown += dims[axis] < 0;
-    return unknown <= 1 || has_dims(type, dims, rank);
+    return unknown <= 1 || mil_has_dims(type, dims, rank);
 }
 
 bool mil_reduced_axes(mil_rewriter *r, mil_ints *axes) {
@@ -170,8 +171,7 @@ static mil_operand multiples(mil_rewriter *r, int64_t step, const int64_t *dims,
     return mil_graph_int_tensor(r->site.graph, type, numbers);
 }
 
-// Since h13 lacks `range_1d`, a long one is the outer
-// sum of two short ones.
+// Since h13 lacks `range_1d`, a long one is the outer sum of two short ones.
 mil_operand mil_make_ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank) {
     mil_shape shape = {1, {length}};
     while (shape.rank <= inner_rank)

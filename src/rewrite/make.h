@@ -29,12 +29,16 @@ mil_operand mil_make_matmul(mil_rewriter *r, mil_operand x, bool transpose_x, mi
 mil_operand mil_make_reduction(mil_rewriter *r, mil_op_kind kind, mil_operand x,
                                const mil_ints *axes);
 
+// With its last two axes in each other's place.
+mil_operand mil_make_swapped(mil_rewriter *r, mil_operand x);
+
 // On some chips, a slice that starts inside the last axis makes large magnitudes infinite.
 bool mil_slice_may_saturate(const mil_rewriter *r, const mil_type *x, uint32_t axis, int64_t first);
 // These two make nothing where nothing would change.
 mil_operand mil_make_slice(mil_rewriter *r, mil_operand x, uint32_t axis, int64_t first,
                            int64_t count);
 mil_operand mil_make_reshape(mil_rewriter *r, mil_operand x, const int64_t *dims, uint32_t rank);
+bool mil_has_dims(const mil_type *type, const int64_t *dims, uint32_t rank);
 // `reshape` can work out one size, but no more.
 bool mil_can_reshape(const mil_type *type, const int64_t *dims, uint32_t rank);
 

@@ -95,6 +95,21 @@ def test_the_example_of_a_cache_is_mended(milgate, call, route, position):
     np.testing.assert_array_equal(updated, cache)
 
 
+@pytest.mark.parametrize("length", [16, 5000])
+@pytest.mark.parametrize("rows", [2, 12])
+def test_a_slice_that_begins_before_its_axis_begins_at_zero(milgate, call, length, rows):
+    data = values(np.random.default_rng(0), (length, 4))
+    case = Chain(x=data, begin=np.int32([-length - 3, 0]))
+    flags = {name: [False] * 2 for name in ("begin_mask", "end_mask", "squeeze_mask")}
+    bounds = {"begin": "begin@", "end": [rows, 4], "stride": [1, 1]}
+    case.add("slice_by_index", data[:rows], x="x@", **bounds, **flags)
+    before = program_of(case)
+    after = mend(milgate, before, "--unsafe-fixes", *DIRECT)
+    assert not refusals(milgate, after, *DIRECT)
+    for text in (before, after):
+        np.testing.assert_array_equal(*results_of(call, text, [case]), data[:rows])
+
+
 def decoder(layers, length=64):
     """Each layer writes its own part of one state, and a rotary table is read at the position."""
     cache, row = tensor((layers, length, 32)), tensor((1, 1, 32))
@@ -196,6 +211,15 @@ def attention_mask():
     row = case.add("expand_dims", case.values["mask@"][None], x="mask@", axes=[0])
     case.cast(case.add("tile", np.tile(case.values[row], (1, 4, 1)), x=row, reps=[1, 4, 1]), "fp16")
     return case
+
+
+def test_the_cast_that_is_left_at_a_port_is_normal(milgate, tmp_path):
+    output = tmp_path / "mask.mil"
+    flags = ("--fix", "--strict", *CORE_ML, "--output", output, "-")
+    done = milgate("check", *flags, stdin=program_of(attention_mask()))
+    assert done.returncode == 0
+    assert "the CPU casts `mask0` to fp16" in done.stdout
+    assert "not mended" not in done.stdout + done.stderr
 
 
 def test_a_mask_is_cast_once_at_its_port(milgate):

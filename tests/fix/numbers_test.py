@@ -13,6 +13,7 @@ from fix.harness import (
     error_of,
     fixable,
     is_as_near,
+    literal,
     mend,
     rows_of,
     values,
@@ -167,6 +168,16 @@ def test_a_norm_of_unknown_batch(optimised, run, name):
     assert distance(run(k, after), exact_of(k)) < ROUNDING
 
 
+def test_the_root_of_zeros_stays_zero(optimised, run):
+    k = Kernel(np.random.default_rng(0))
+    x = k.input(np.zeros(SHAPE, HALF))
+    k.outputs = [k.sqrt(k.reduce_sum_square(x, axes=[1, 3], keep_dims=True))]
+    k.outputs.append(k.real_div(k.add(x, 1.0), k.add(k.outputs[0], 0.5)))
+    after = mend(optimised, k.text())
+    assert "reduce_sum_square" not in after
+    np.testing.assert_array_equal(run(k, after), exact_of(k))
+
+
 def weighted(k, x):
     mean = k.product(k.square(x), values(k.rng, (8, 1), 0, 1))
     return k.mul(x, k.rsqrt(mean, epsilon=1e-3))
@@ -185,7 +196,30 @@ def crossed(k, x):
     return k.mul(x, k.rsqrt(k.mean(products), epsilon=1e-3))
 
 
-@pytest.mark.parametrize("make", [weighted, run_time_epsilon, capped, crossed])
+def capped_at_largest(k, x):
+    return k.real_div(x, k.sqrt(k.clip(k.mean(k.square(x)), alpha=1e-3, beta=65504.0)))
+
+
+def crossed_means(k, x):
+    squares, mean = k.mean(k.square(x), 2), k.mean(x, 2)
+    variance = k.sub(squares, k.mul(mean, k.transpose(mean, perm=[0, 3, 2, 1])))
+    return k.mul(x, k.rsqrt(variance, epsilon=1e-3))
+
+
+def local_response(k, x):
+    """It has as many weights as a mean over the channels would."""
+    weight, pair = literal(np.full((8, 4, 1, 2), 0.125, HALF)), literal([1, 1])
+    call = (
+        f"conv(dilations = {pair}, groups = int32(2), pad = {literal([0] * 4)}, "
+        f'pad_type = string("same"), strides = {pair}, weight = {weight}, x = {k.square(x).name})'
+    )
+    return k.mul(x, k.rsqrt(k.define(x.exact, "fp16", call), epsilon=1e-3))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [weighted, run_time_epsilon, capped, capped_at_largest, crossed, crossed_means, local_response],
+)
 def test_what_only_looks_like_a_norm_is_left_alone(milgate, make):
     text = kernel_of(make, 0, np.ones(SHAPE, HALF)).text()
     assert "numeric/rms-overflow" in rules(milgate, text)
@@ -261,6 +295,29 @@ def test_a_mask_stays_finite(optimised, run, name, is_fused, seed):
         assert_masks(k, run(k, after, chip))
 
 
+def test_layers_that_share_a_mask_share_its_fix(milgate):
+    def make(k, x):
+        mask = k.select(cond=k.greater(x, 0.0), a=0.0, b=-np.inf)
+        for _ in range(5):
+            x = k.softmax(k.add(x, mask), axis=-1)
+        return x
+
+    before = kernel_of(make, 0, np.ones(SHAPE, HALF)).text()
+    done = milgate("check", "--fix", "--unsafe-fixes", "-", stdin=before)
+    assert done.stdout == before.replace("-inf", "-10000.0")
+    assert "fixed 1 finding" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("op", "number", "is_mended"),
+    [("mul", 0.125, True), ("mul", 1e-4, False), ("real_div", 4096.0, False), ("mul", 8.0, False)],
+)
+def test_a_finite_mask_must_survive_its_scaling(milgate, op, number, is_mended):
+    k = attending(lambda k, s, keep: k.op(op, MASKS["masked_fill"](k, s, keep), number), 0)
+    (found,) = (d for d in milgate.findings(k.text()) if d["rule"] == "numeric/infinite-mask")
+    assert ("fix" in found) == is_mended
+
+
 @pytest.mark.parametrize("name", ["constant", "constant cast", "select of a tensor"])
 def test_a_mask_in_a_weight_file(optimised, run, tmp_path, name):
     k = attending(MASKS[name], 0)
@@ -315,6 +372,16 @@ def test_no_scaling_is_offered_that_nothing_undoes(measure, last):
     (finding,), _ = measure(k, k.text())
     assert finding["rule"] == "numeric/measured-overflow"
     assert "fix" not in finding
+
+
+@pytest.mark.parametrize(("epsilon", "is_blurred"), [(1e-5, True), (0.5, False)])
+def test_scaling_owns_to_what_it_makes_of_an_epsilon(measure, epsilon, is_blurred):
+    def make(k, x):
+        return k.layer_norm(linear(k, x, 1e5), axes=[-1], epsilon=epsilon)
+
+    k = kernel_of(make, 0, values(np.random.default_rng(0), SHAPE))
+    (finding,), _ = measure(k, k.text())
+    assert ("rows of a norm that vary by less than 0.031" in finding["help"]) == is_blurred
 
 
 def test_a_result_within_its_limit_is_left_alone(measure):

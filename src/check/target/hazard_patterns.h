@@ -45,6 +45,7 @@ typedef struct {
     const mil_operand *infinity;
     bool is_driven; // `op` is a `select` or `mul` that an input drives; else the mask is constant
     bool is_finite; // until it is added to the scores
+    double gain;    // the size of the factors between `op` and the softmax; NaN if it is not known
 } mil_mask_source;
 
 // What can make a whole row of a softmax's operand -inf.

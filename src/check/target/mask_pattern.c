@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     int depth;
     bool is_added; // to something, on its way to the softmax
+    double gain;   // as in mil_mask_source
 } path;
 
 static bool is_ordering(const mil_op *op) {
@@ -50,6 +51,7 @@ static bool depends_on_input(const mil_variable *variable, int *visits) {
 // Notes the constant if `number`, which is one of its own, would make a score -inf.
 static void consider(search *s, path at, mil_mask_source source, double number) {
     source.is_finite = (s->is_fp16 ? mil_in_fp16(number) : number) != -HUGE_VAL;
+    source.gain = at.gain;
     bool overflows = s->is_fp16 && at.is_added && number <= -MIL_NEARLY_INFINITE;
     if ((!source.is_finite || overflows) && s->found->count < MIL_MOST_MASK_SOURCES)
         s->found->sources[s->found->count++] = source;
@@ -100,6 +102,11 @@ static void search_parts(search *s, path at, const mil_op *op, mil_parameter_nam
     s->is_along_last_axis = is_along_last_axis;
 }
 
+static double magnitude_of(const mil_operand *factor) {
+    double number;
+    return mil_source_scalar(factor, &number) ? fabs(number) : (double)NAN;
+}
+
 static void search_op(search *s, path at, const mil_op *op) {
     const mil_operand *cond = mil_op_operand(op, MIL_ARG_cond), *constant, *other;
     switch (mil_op_kind_of(op)) {
@@ -112,6 +119,7 @@ static void search_op(search *s, path at, const mil_op *op) {
     case MIL_OP_mul:
         other = mil_beside_constant(op, &constant);
         consider_placed(s, at, op, other, constant);
+        at.gain *= magnitude_of(constant);
         if (other)
             search_argument(s, at, op,
                             other == mil_op_operand(op, MIL_ARG_x) ? MIL_ARG_x : MIL_ARG_y);
@@ -124,6 +132,9 @@ static void search_op(search *s, path at, const mil_op *op) {
         search_argument(s, at, op, MIL_ARG_y);
         break;
     case MIL_OP_real_div:
+        at.gain /= magnitude_of(mil_op_operand(op, MIL_ARG_y));
+        search_argument(s, at, op, MIL_ARG_x);
+        break;
     case MIL_OP_gather:
     case MIL_OP_slice_by_index:
     case MIL_OP_slice_by_size: search_argument(s, at, op, MIL_ARG_x); break;
@@ -155,6 +166,6 @@ bool mil_match_infinite_mask(mil_bounds *bounds, const mil_op *op, mil_infinite_
     mil_value_int(mil_op_constant(op, MIL_ARG_axis), &axis);
     search s = {bounds, mil_is_fp16(type), axis == -1 || axis == type->rank - 1, mask};
     mask->count = 0;
-    search_argument(&s, (path){0}, op, name);
+    search_argument(&s, (path){.gain = 1}, op, name);
     return mask->count;
 }

@@ -57,19 +57,38 @@ static mil_operand digits_of_axis(mil_rewriter *r, mil_operand counts, const int
     return mil_make_slice(r, mil_make_reshape(r, grid, column.dims, column.rank), 0, 0, length);
 }
 
-// Each index of an axis less the position. It is exact up to 2048, and only grows beyond that.
-static mil_operand offsets(mil_rewriter *r, mil_digits p, int64_t length, uint32_t inner_rank) {
-    p = counted_from_front(r, p, length);
+// The indices of an axis, as digits if the position has two.
+static mil_digits indices_of_axis(mil_rewriter *r, mil_digits p, int64_t length,
+                                  uint32_t inner_rank) {
     if (!p.high.variable)
-        return mil_make_binary(r, MIL_OP_sub, mil_make_ramp(r, length, inner_rank), p.low);
+        return (mil_digits){mil_make_ramp(r, length, inner_rank)};
     int64_t base = MIL_POSITION_BASE, blocks = mil_dim_divide_up(length, base);
     mil_operand row = mil_make_reshape(r, mil_make_ramp(r, base, 0), (int64_t[]){1, base}, 2);
     mil_operand lows = digits_of_axis(r, row, (int64_t[]){blocks, 1}, length, inner_rank);
-    mil_operand highs =
-        digits_of_axis(r, mil_make_ramp(r, blocks, 1), (int64_t[]){1, base}, length, inner_rank);
-    mil_operand high = mil_make_binary(r, MIL_OP_sub, highs, p.high);
-    high = mil_make_with_number(r, MIL_OP_mul, high, (double)base);
-    return mil_make_binary(r, MIL_OP_add, high, mil_make_binary(r, MIL_OP_sub, lows, p.low));
+    return (mil_digits){lows, digits_of_axis(r, mil_make_ramp(r, blocks, 1), (int64_t[]){1, base},
+                                             length, inner_rank)};
+}
+
+mil_operand mil_make_from_digits(mil_rewriter *r, mil_digits p) {
+    if (!p.high.variable)
+        return p.low;
+    mil_operand high = mil_make_with_number(r, MIL_OP_mul, p.high, MIL_POSITION_BASE);
+    return mil_make_binary(r, MIL_OP_add, high, p.low);
+}
+
+// Each index of an axis less the position. It is exact up to 2048, and only grows beyond that.
+static mil_operand offsets(mil_rewriter *r, const mil_access *a, mil_digits p, int64_t length,
+                           uint32_t inner_rank) {
+    mil_digits from = counted_from_front(r, p, length);
+    mil_digits indices = indices_of_axis(r, p, length, inner_rank);
+    mil_digits difference = {mil_make_binary(r, MIL_OP_sub, indices.low, from.low)};
+    if (p.high.variable)
+        difference.high = mil_make_binary(r, MIL_OP_sub, indices.high, from.high);
+    mil_operand offset = mil_make_from_digits(r, difference);
+    // A slice that would begin before its axis begins at 0.
+    if (a->form == MIL_ACCESS_RUN && p.may_be_negative)
+        return mil_make_binary(r, MIL_OP_minimum, offset, mil_make_from_digits(r, indices));
+    return offset;
 }
 
 // Zero where every coordinate matches. With several, `p` is [depth, …].
@@ -77,20 +96,15 @@ static mil_operand distances(mil_rewriter *r, const mil_access *a, mil_digits p,
                              uint32_t inner_rank) {
     const int64_t *lengths = mil_operand_type(a->data)->dims + a->axis;
     if (a->depth == 1)
-        return offsets(r, p, lengths[0], inner_rank);
+        return offsets(r, a, p, lengths[0], inner_rank);
     mil_operand sum = {0};
     for (uint32_t i = 0; i < a->depth; i++) {
         mil_operand offset =
-            offsets(r, sliced(r, p, 0, i), lengths[i], inner_rank + a->depth - 1 - i);
+            offsets(r, a, sliced(r, p, 0, i), lengths[i], inner_rank + a->depth - 1 - i);
         offset = mil_make_unary(r, MIL_OP_abs, offset);
         sum = i ? mil_make_binary(r, MIL_OP_add, sum, offset) : offset;
     }
     return sum;
-}
-
-static mil_operand transposed(mil_rewriter *r, mil_operand x) {
-    return MIL_MAKE(r, transpose, {MIL_ARG_x, x},
-                    {MIL_ARG_perm, mil_graph_ints(r->site.graph, (int64_t[]){1, 0}, 2)});
 }
 
 // [1] for a run; for rows [rows], or [depth, rows].
@@ -100,8 +114,8 @@ static mil_digits arranged(mil_rewriter *r, const mil_access *a, mil_digits p) {
         return p;
     if (a->depth > 1) {
         p = shaped(r, p, (int64_t[]){a->rows, a->depth}, 2);
-        p.low = transposed(r, p.low);
-        p.high = p.high.variable ? transposed(r, p.high) : p.high;
+        p.low = mil_make_swapped(r, p.low);
+        p.high = p.high.variable ? mil_make_swapped(r, p.high) : p.high;
         return p;
     }
     p = shaped(r, p, &count, 1);

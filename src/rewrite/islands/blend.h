@@ -13,6 +13,9 @@ typedef struct {
     bool may_be_negative;
 } mil_digits;
 
+// The number that they stand for, rounded to fp16.
+mil_operand mil_make_from_digits(mil_rewriter *r, mil_digits position);
+
 // The masks that one edit has made, for later accesses to the same places. Start with `{0}`.
 typedef MIL_VECTOR(struct mil_mask_set *) mil_mask_sets;
 

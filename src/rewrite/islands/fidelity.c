@@ -2,11 +2,10 @@
 
 #include <math.h>
 
+#include "check/target/provenance.h"
 #include "ops/geometry.h"
 #include "ops/query.h"
 #include "rewrite/make.h"
-
-#define LEAST_NORMAL 0x1p-14
 
 typedef enum { NO_ROLE, MOVES, CASTS, COMPARES, COMPUTES, SUMS, ENCODES } role;
 
@@ -154,13 +153,13 @@ mil_narrowed mil_narrow_either(mil_narrowed a, mil_narrowed b) {
 }
 
 static mil_narrowed narrow_number(double number) {
-    double rounded = mil_round_float(mil_dtype_format(MIL_FP16), number);
+    double rounded = mil_in_fp16(number);
     bool is_exact = rounded == number && isfinite(number);
     return (mil_narrowed){isnan(number) ? MIL_UNFIT
                           : is_exact    ? MIL_EXACT
                                         : MIL_ROUNDED,
                           number, number, isfinite(number) && number == trunc(number),
-                          is_exact || (isfinite(rounded) && fabs(number) >= LEAST_NORMAL)};
+                          is_exact || (isfinite(rounded) && fabs(number) >= MIL_FP16_LEAST_NORMAL)};
 }
 
 mil_narrowed mil_narrow_constant(mil_rewriter *r, const mil_operand *constant) {

@@ -1,17 +1,16 @@
 #include "rewrite/islands/move.h"
 
-#include "base/hash.h"
-#include "base/table.h"
 #include "graph/edit.h"
 #include "graph/weight.h"
 #include "ops/query.h"
 #include "rewrite/islands/blend.h"
 #include "rewrite/islands/plan.h"
 #include "rewrite/make.h"
+#include "rewrite/operands.h"
+#include "rewrite/variable_map.h"
 
 // What stands for a value in fp16.
 typedef struct {
-    const mil_variable *of;
     mil_operand whole;
     mil_digits digits;
 } copy;
@@ -24,15 +23,7 @@ typedef struct {
 } mover;
 
 static copy *copy_of(mover *m, const mil_variable *variable) {
-    uint32_t hash = (uint32_t)mil_hash_word(0, variable->index);
-    copy *known;
-    for (size_t at = hash; (known = mil_table_next(&m->copies, hash, &at));)
-        if (known->of == variable)
-            return known;
-    known = MIL_NEW(m->r->arena, copy, 1);
-    known->of = variable;
-    mil_table_add(m->r->arena, &m->copies, hash, known);
-    return known;
+    return mil_entry_for(m->r->arena, &m->copies, variable, sizeof(copy));
 }
 
 static const mil_type *in_fp16(mover *m, const int64_t *dims, uint32_t rank) {
@@ -103,9 +94,7 @@ static mil_operand narrow(mover *m, const mil_operand *operand) {
     if (mil_operand_constant(operand)) {
         *whole = narrow_constant(m, operand);
     } else if (is_split_port(m, variable)) {
-        mil_digits digits = digits_of(m, variable);
-        mil_operand high = mil_make_with_number(r, MIL_OP_mul, digits.high, MIL_POSITION_BASE);
-        *whole = mil_make_binary(r, MIL_OP_add, high, digits.low);
+        *whole = mil_make_from_digits(r, digits_of(m, variable));
     } else {
         *whole = mil_make_cast(r, *operand, MIL_FP16);
     }
@@ -162,18 +151,14 @@ static mil_operand remake(mover *m, const mil_member *member) {
         return remake_cast(m, member);
     if (mil_op_kind_of(op) == MIL_OP_one_hot)
         return remake_one_hot(m, member);
-    mil_argument *arguments =
-        mil_arena_copy(m->r->arena, op->arguments, op->argument_count, sizeof *arguments);
-    for (mil_argument *it = arguments; it < arguments + op->argument_count; it++) {
-        if (!mil_is_data_argument(it))
-            continue;
-        mil_operand *operands = MIL_NEW(m->r->arena, mil_operand, it->operand_count);
-        for (uint32_t i = 0; i < it->operand_count; i++)
-            operands[i] = narrow(m, &it->operands[i]);
-        it->operands = operands;
+    MIL_VECTOR(mil_substitution) changes = {0};
+    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+        for (uint32_t i = 0; i < it->operand_count && mil_is_data_argument(it); i++) {
+            mil_substitution change = {&it->operands[i], narrow(m, &it->operands[i])};
+            MIL_PUSH(m->r->arena, changes, change);
+        }
     }
-    return (mil_operand){
-        mil_insert_op(&m->r->at, op->name, arguments, op->argument_count)->results};
+    return mil_make_copy(m->r, op, changes.items, changes.count);
 }
 
 static void change_port(mover *m, const mil_variable *input) {

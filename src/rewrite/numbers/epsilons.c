@@ -1,6 +1,6 @@
 #include "check/target/hazard_patterns.h"
 #include "check/target/provenance.h"
-#include "rewrite/numbers/operands.h"
+#include "rewrite/operands.h"
 #include "rewrite/rewrites.h"
 
 // The least that will do, since the numbers beside it may be small: the variances in BERT's first
@@ -16,7 +16,9 @@ void mil_rewrite_epsilon(mil_rewriter *r) {
     double epsilon = must_be_normal ? MIL_FP16_LEAST_NORMAL : 0x1p-24;
     const char *number = must_be_normal ? "6.1e-5" : "6e-8";
     if (mil_offer(r, mil_arena_printf(r->arena, "raises it to %s", number),
-                  mil_arena_printf(r->arena, "what the epsilon guards is 0, or far larger than %s",
+                  mil_arena_printf(r->arena,
+                                   "what the epsilon guards is far larger than %s, or else is 0 "
+                                   "and any finite result will do",
                                    number)))
         mil_set_elements(r, lost.guard, lost.epsilon, &epsilon);
 }

@@ -2,8 +2,10 @@
 
 #include "check/target/hazard_patterns.h"
 #include "check/target/provenance.h"
-#include "rewrite/numbers/operands.h"
+#include "graph/analysis.h"
+#include "rewrite/operands.h"
 #include "rewrite/rewrites.h"
+#include "rewrite/variable_map.h"
 
 // Six of these can be added to a score, and the sum is still finite.
 enum { FINITE_MASK = 10000 };
@@ -32,7 +34,9 @@ static const double *finite_elements(mil_rewriter *r, const mil_operand *operand
 }
 
 static bool offer(mil_rewriter *r) {
-    return mil_offer(r, "writes ±10000", "the constant only masks numbers far smaller than that");
+    return mil_offer(
+        r, "writes ±10000",
+        "the constant only masks, and stays far larger than the numbers that it masks");
 }
 
 void mil_rewrite_infinite_constant(mil_rewriter *r) {
@@ -44,6 +48,13 @@ void mil_rewrite_infinite_constant(mil_rewriter *r) {
     }
     if (elements && offer(r))
         mil_set_elements(r, r->site.op, operand, elements);
+}
+
+// Scaled down it would no longer mask, and scaled up it would overflow again.
+static bool survives_gain(double gain) {
+    enum { WEAKEST_MASK = 100 };
+    return isnan(gain) ||
+           (gain * FINITE_MASK >= WEAKEST_MASK && gain * FINITE_MASK < MIL_NEARLY_INFINITE);
 }
 
 // The constant is behind any casts, changes of layout and `fill`.
@@ -68,6 +79,30 @@ static bool shares_edit(const finite_mask *masks, size_t count, const finite_mas
     return false;
 }
 
+typedef struct {
+    mil_arena *arena;
+    mil_table by_result; // the site whose fix edits the op
+} owners;
+
+static void *start_owners(mil_arena *arena, void *unused) {
+    (void)unused;
+    return mil_arena_copy(arena, &(owners){arena}, 1, sizeof(owners));
+}
+
+// All the layers of a model may share a mask, and one fix of it is enough.
+static bool claims_any(mil_rewriter *r, const finite_mask *masks, size_t count) {
+    owners *known = mil_graph_analyse(r->site.graph, start_owners, NULL);
+    bool has_one = false;
+    for (const finite_mask *it = masks; it < masks + count; it++) {
+        const mil_op **owner =
+            mil_entry_for(known->arena, &known->by_result, it->op->results, sizeof(const mil_op *));
+        if (!*owner)
+            *owner = r->site.op;
+        has_one |= *owner == r->site.op;
+    }
+    return has_one;
+}
+
 void mil_rewrite_infinite_mask(mil_rewriter *r) {
     mil_infinite_mask found;
     mil_bounds bounds = {r->arena, .weights_of = r->site.target.weights_of};
@@ -77,11 +112,12 @@ void mil_rewrite_infinite_mask(mil_rewriter *r) {
     size_t count = 0;
     for (uint32_t i = 0; i < found.count; i++) {
         masks[count] = mend_source(r, &found.sources[i]);
-        if (!masks[count].elements)
+        if (!masks[count].elements || masks[count].op->result_count != 1 ||
+            !survives_gain(found.sources[i].gain))
             return;
         count += !shares_edit(masks, count, &masks[count]);
     }
-    if (!offer(r))
+    if ((r->builds && !claims_any(r, masks, count)) || !offer(r))
         return;
     for (size_t i = 0; i < count; i++)
         mil_set_elements(r, masks[i].op, masks[i].operand, masks[i].elements);

@@ -6,7 +6,7 @@
 #include "check/target/provenance.h"
 #include "rewrite/make.h"
 #include "rewrite/numbers/norm_formula.h"
-#include "rewrite/numbers/operands.h"
+#include "rewrite/operands.h"
 #include "rewrite/rewrites.h"
 
 // The largest magnitude of a row, in units. Two such squares add up within fp16, and small elements
@@ -77,11 +77,12 @@ static mil_operand laid_out(mil_rewriter *r, mil_operand value, const mil_layout
     return value;
 }
 
+// `divides` says whether the root is only a divisor. Otherwise that of zeros must be 0.
 static scaled_norm scale(mil_rewriter *r, const mil_root_formula *formula,
-                         const mil_adjustment *outer) {
+                         const mil_adjustment *outer, bool divides) {
     const mil_ints *axes = &formula->axes;
     mil_adjustment inner = formula->inner;
-    if (guard_of(outer) == 0 && guard_of(&inner) < LEAST_EPSILON)
+    if (divides && guard_of(outer) == 0 && guard_of(&inner) < LEAST_EPSILON)
         inner.shift = LEAST_EPSILON;
     mil_operand x = laid_out(r, mil_shared_operand(r, formula->x), &formula->of_squares);
     if (formula->is_centred) {
@@ -112,7 +113,7 @@ static mil_operand times(mil_rewriter *r, mil_operand x, double gain) {
 // The gain goes where it makes no small number smaller on the way.
 static void replace_scaling(mil_rewriter *r, const mil_root_formula *formula,
                             const mil_adjustment *outer) {
-    scaled_norm it = scale(r, formula, outer);
+    scaled_norm it = scale(r, formula, outer, true);
     mil_operand root = times(r, it.root, fmin(outer->gain, 1));
     mil_operand normal = mil_make_binary(r, MIL_OP_real_div, it.x, root);
     mil_replace(r, times(r, normal, 1 / fmax(outer->gain, 1)));
@@ -136,14 +137,12 @@ static mil_operand as_reduced(mil_rewriter *r, mil_operand value, const mil_root
 
 static void replace_root(mil_rewriter *r, const mil_op *root, const mil_root_formula *formula) {
     r->at = mil_insert_before(r->site.graph, root);
-    scaled_norm it = scale(r, formula, &(mil_adjustment){.gain = 1});
+    bool is_inverse = mil_exponent_of(root) < 0;
+    scaled_norm it = scale(r, formula, &(mil_adjustment){.gain = 1}, is_inverse);
     mil_operand value = times(r, it.root, sqrt(formula->inner.gain));
-    if (mil_exponent_of(root) > 0) {
-        value = mil_make_binary(r, MIL_OP_mul, value, it.unit);
-    } else {
+    if (is_inverse)
         value = mil_make_binary(r, MIL_OP_real_div, mil_make_number(r, value, 1), value);
-        value = mil_make_binary(r, MIL_OP_real_div, value, it.unit);
-    }
+    value = mil_make_binary(r, is_inverse ? MIL_OP_real_div : MIL_OP_mul, value, it.unit);
     mil_replace_op(r->site.graph, root,
                    laid_out(r, as_reduced(r, value, formula), &formula->of_mean));
 }

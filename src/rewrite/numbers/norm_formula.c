@@ -22,15 +22,10 @@ static bool is_float(const mil_operand *operand) {
     return mil_type_is_tensor(type) && mil_dtype_is_float(type->dtype);
 }
 
-static bool has_dims_of(const mil_type *type, const int64_t *dims, uint32_t rank) {
-    return mil_type_has_rank(type) &&
-           mil_type_equal(type, &(mil_type){.dtype = type->dtype, .rank = rank, .dims = dims});
-}
-
 static bool keeps_shape(const mil_op *op, const mil_operand *operand) {
     const mil_type *after = mil_tensor_result(op);
     return is_float(operand) && after &&
-           has_dims_of(mil_operand_type(operand), after->dims, after->rank);
+           mil_has_dims(mil_operand_type(operand), after->dims, after->rank);
 }
 
 // The operand before any casts that widened it from fp16.
@@ -66,9 +61,10 @@ static bool read_epsilon(const mil_op *op, mil_adjustment *it) {
     return is_known;
 }
 
+// Converters write a missing bound as the largest fp32. A mean square does reach the largest fp16.
 static bool is_uncapped(const mil_op *clip) {
     double cap;
-    return read_number(mil_op_operand(clip, MIL_ARG_beta), &cap) && cap >= MIL_FP16_LARGEST;
+    return read_number(mil_op_operand(clip, MIL_ARG_beta), &cap) && cap >= 1e38;
 }
 
 // Takes a cast, or arithmetic with one number, into the adjustment. Gives the op's other operand,
@@ -125,6 +121,13 @@ static bool read_uniform(mil_rewriter *r, const mil_operand *operand, double *nu
     return elements;
 }
 
+static bool is_pointwise(const mil_op *conv) {
+    const mil_type *weight = mil_tensor_argument(conv, MIL_ARG_weight);
+    return weight && weight->rank > 2 &&
+           mil_dims_product(weight->dims + 2, weight->rank - 2) == 1 &&
+           mil_is_all_ones(conv, MIL_ARG_strides);
+}
+
 // The axis that a product with a constant sums along, or -1.
 static int64_t summed_axis(const mil_op *op, const mil_operand *squares, uint32_t rank) {
     bool is_first = squares == x_of(op);
@@ -134,7 +137,7 @@ static int64_t summed_axis(const mil_op *op, const mil_operand *squares, uint32_
         return mil_is_set(op, is_first ? MIL_ARG_transpose_x : MIL_ARG_transpose_y)
                    ? -1
                    : (int64_t)rank - (is_first ? 1 : 2);
-    default: return mil_is_all_ones(op, MIL_ARG_strides) ? 1 : -1;
+    default: return is_pointwise(op) ? 1 : -1;
     }
 }
 
@@ -154,7 +157,7 @@ static double read_product(mil_rewriter *r, const mil_op *op, const mil_operand 
     mil_shape_of(&shape, before);
     shape.dims[axis] = after->dims[axis];
     double weight, offset = 0;
-    bool is_sum = has_dims_of(after, shape.dims, shape.rank) &&
+    bool is_sum = mil_has_dims(after, shape.dims, shape.rank) &&
                   mil_type_elements(mil_operand_type(weights)) ==
                       mil_dim_multiply(before->dims[axis], after->dims[axis]) &&
                   read_uniform(r, weights, &weight) && (!bias || read_uniform(r, bias, &offset));
@@ -195,12 +198,19 @@ static double read_reduction(mil_rewriter *r, const mil_op *op, mil_ints *axes) 
     }
 }
 
+// A `mul` counts as a square even if its operands are two layouts of one value.
+static bool is_plain_square(const mil_op *op) {
+    return keeps_shape(op, x_of(op)) && (mil_op_kind_of(op) != MIL_OP_mul ||
+                                         is_same_value(x_of(op), mil_op_operand(op, MIL_ARG_y)));
+}
+
 // Whether it is mean(x * x) - mean(x) * mean(x), with the same axes for both.
 static bool is_variance(mil_rewriter *r, const mil_op *sub, const mil_rms_norm *norm) {
     const mil_op *square = mil_operand_producer(mil_op_operand(sub, MIL_ARG_y));
     const mil_op *mean = mil_operand_producer(x_of(square));
     mil_ints axes, others;
-    return mil_exponent_of(square) == 2 && mil_op_kind_of(mean) == MIL_OP_reduce_mean &&
+    return mil_exponent_of(square) == 2 && is_plain_square(square) &&
+           mil_op_kind_of(mean) == MIL_OP_reduce_mean &&
            mil_op_kind_of(norm->reduction) == MIL_OP_reduce_mean &&
            mil_operand_producer(x_of(sub)) == norm->reduction &&
            mil_operand_producer(x_of(norm->reduction)) == norm->square &&
@@ -208,12 +218,6 @@ static bool is_variance(mil_rewriter *r, const mil_op *sub, const mil_rms_norm *
            read_reduction(r, mean, &axes) > 0 && read_reduction(r, norm->reduction, &others) > 0 &&
            axes.count == others.count &&
            memcmp(axes.items, others.items, axes.count * sizeof *axes.items) == 0;
-}
-
-// A `mul` counts as a square even if its operands are two layouts of one value.
-static bool is_plain_square(const mil_op *op) {
-    return keeps_shape(op, x_of(op)) && (mil_op_kind_of(op) != MIL_OP_mul ||
-                                         is_same_value(x_of(op), mil_op_operand(op, MIL_ARG_y)));
 }
 
 // Some kernels shrink `x` by a fixed factor for the squares alone.
@@ -269,7 +273,7 @@ static bool lines_up(const mil_root_formula *root, const mil_layouts *layouts,
     mil_shape_of(&kept, mil_operand_type(root->x));
     for (uint32_t i = 0; i < root->axes.count; i++)
         kept.dims[root->axes.items[i]] = 1;
-    return last && has_dims_of(last, kept.dims, kept.rank);
+    return last && mil_has_dims(last, kept.dims, kept.rank);
 }
 
 // Passes an op that divides a number by its operand, which it gives; or NULL.

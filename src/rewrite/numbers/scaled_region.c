@@ -1,23 +1,39 @@
 #include "rewrite/numbers/scaled_region.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "check/measured_ranges.h"
 #include "check/target/flow.h"
 #include "check/target/hazard_patterns.h"
 #include "check/target/operands.h"
 #include "check/target/provenance.h"
+#include "graph/analysis.h"
+#include "rewrite/variable_map.h"
 
 // Below this, little of fp16's range would be left for the ordinary numbers.
 #define LEAST_FACTOR 0x1p-12
 
-typedef enum { NESTED, OUTSIDE, INSIDE } standing;
+// What all the searches of a function share.
+typedef struct {
+    const mil_function *function;
+    bool *is_outermost; // by op index
+} survey;
 
 typedef struct {
     mil_scaled_region *region;
-    uint8_t *standings; // by op index
-    MIL_VECTOR(const mil_op *) pending;
+    const bool *is_outermost;
+    mil_table admitted; // a bool for each op's result
 } search;
+
+static void *survey_function(mil_arena *arena, void *graph) {
+    const mil_function *function = mil_graph_function(graph);
+    const mil_block *block = mil_function_block(function);
+    survey found = {function, MIL_NEW(arena, bool, function->op_count)};
+    for (uint32_t i = 0; i < block->op_count; i++)
+        found.is_outermost[block->ops[i]->index] = true;
+    return mil_arena_copy(arena, &found, 1, sizeof found);
+}
 
 static double magnitude_of(const mil_scaled_region *region, const mil_variable *variable) {
     return mil_measured_magnitude(&region->r->site.target, region->function, variable);
@@ -91,7 +107,7 @@ static bool has_scalable_constants(const mil_op *op) {
 
 // Whether the op can be in the region, and would then read the operand scaled. NULL stands for any.
 static bool can_scale(const search *s, const mil_op *op, const mil_operand *operand) {
-    if (!op || s->standings[op->index] == NESTED || op->result_count != 1 || op->extras ||
+    if (!op || !s->is_outermost[op->index] || op->result_count != 1 || op->extras ||
         !mil_gives_fp16(op) || !has_scalable_constants(op) || !mil_bind_op(s->region->r, op))
         return false;
     for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++)
@@ -102,9 +118,11 @@ static bool can_scale(const search *s, const mil_op *op, const mil_operand *oper
 }
 
 static void admit(search *s, const mil_op *op) {
-    if (s->standings[op->index] != INSIDE)
-        MIL_PUSH(s->region->r->arena, s->pending, op);
-    s->standings[op->index] = INSIDE;
+    mil_arena *arena = s->region->r->arena;
+    bool *is_admitted = mil_entry_for(arena, &s->admitted, op->results, sizeof *is_admitted);
+    if (!*is_admitted)
+        MIL_PUSH(arena, s->region->ops, op);
+    *is_admitted = true;
 }
 
 // The ops that give it large operands would soon overflow themselves.
@@ -138,8 +156,8 @@ static bool explore(search *s) {
     mil_scaled_region *region = s->region;
     const mil_rewrite_site *site = &region->r->site;
     double load = 0;
-    for (size_t i = 0; i < s->pending.count; i++) {
-        const mil_op *op = s->pending.items[i];
+    for (size_t i = 0; i < region->ops.count; i++) {
+        const mil_op *op = region->ops.items[i];
         if (op->index < site->op->index && mil_op_kind_of(op) != MIL_OP_slice_by_index &&
             mil_op_kind_of(op) != MIL_OP_slice_by_size &&
             mil_match_measured_overflow(&site->target, region->function, op) != 0)
@@ -156,19 +174,20 @@ static bool explore(search *s) {
     return region->factor >= LEAST_FACTOR && region->factor < 1;
 }
 
+static int compare_ops(const void *left, const void *right) {
+    const mil_op *a = *(const mil_op *const *)left, *b = *(const mil_op *const *)right;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
 bool mil_find_scaled_region(mil_rewriter *r, mil_scaled_region *region) {
-    *region = (mil_scaled_region){r, mil_graph_function(r->site.graph)};
-    const mil_block *block = mil_function_block(region->function);
-    search s = {region, MIL_NEW(r->arena, uint8_t, region->function->op_count)};
-    for (uint32_t i = 0; i < block->op_count; i++)
-        s.standings[block->ops[i]->index] = OUTSIDE;
+    const survey *known = mil_graph_analyse(r->site.graph, survey_function, r->site.graph);
+    *region = (mil_scaled_region){r, known->function};
+    search s = {region, known->is_outermost};
     if (!can_scale(&s, r->site.op, NULL))
         return false;
     admit(&s, r->site.op);
     if (!explore(&s))
         return false;
-    for (uint32_t i = 0; i < block->op_count; i++)
-        if (s.standings[block->ops[i]->index] == INSIDE)
-            MIL_PUSH(r->arena, region->ops, block->ops[i]);
+    qsort(region->ops.items, region->ops.count, sizeof(const mil_op *), compare_ops);
     return true;
 }

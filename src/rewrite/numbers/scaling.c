@@ -3,16 +3,23 @@
 #include <math.h>
 
 #include "check/target/operands.h"
+#include "check/target/provenance.h"
 #include "graph/weight.h"
 #include "rewrite/make.h"
-#include "rewrite/numbers/operands.h"
 #include "rewrite/numbers/scaled_region.h"
+#include "rewrite/operands.h"
 #include "rewrite/rewrites.h"
+#include "rewrite/variable_map.h"
 
 typedef struct {
     mil_scaled_region region;
-    mil_operand *scaled; // by variable index; empty until it is made
+    mil_table twins;
 } scaler;
+
+// Empty until it is made.
+static mil_operand *twin_of(scaler *s, const mil_variable *variable) {
+    return mil_entry_for(s->region.r->arena, &s->twins, variable, sizeof(mil_operand));
+}
 
 static bool is_all_zeros(mil_rewriter *r, const mil_operand *constant) {
     int64_t count;
@@ -41,7 +48,7 @@ static mil_operand scaled_operand(scaler *s, const mil_operand *operand) {
     mil_rewriter *r = s->region.r;
     if (mil_operand_constant(operand))
         return scaled_constant(r, operand, s->region.factor);
-    mil_operand *known = &s->scaled[operand->variable->index];
+    mil_operand *known = twin_of(s, operand->variable);
     if (!known->variable)
         *known = mil_make_with_number(r, MIL_OP_mul, *operand, s->region.factor);
     return *known;
@@ -81,32 +88,49 @@ static void scale_region(scaler *s) {
     const mil_op **first = s->region.ops.items, **end = first + s->region.ops.count;
     for (const mil_op **op = first; op < end; op++)
         if (!mil_undoes_scaling(*op))
-            s->scaled[(*op)->results->index] = make_twin(s, *op);
-    // From the last, so that the operands of each are still those that `scaled` knows.
+            *twin_of(s, (*op)->results) = make_twin(s, *op);
+    // From the last, so that the operands of each are still those that have twins.
     for (const mil_op **op = end; op-- > first;) {
         r->at = mil_insert_before(r->site.graph, *op);
-        mil_operand twin = s->scaled[(*op)->results->index];
+        mil_operand twin = *twin_of(s, (*op)->results);
         mil_replace_op(r->site.graph, *op,
                        mil_undoes_scaling(*op) ? make_twin(s, *op)
                                                : scaled_back(r, twin, s->region.factor));
     }
 }
 
-void mil_rewrite_large_result(mil_rewriter *r) {
-    scaler s;
+// Once scaled, a small epsilon is off by up to a step between subnormals, which is 1/64 of this.
+#define LEAST_VARIANCE 0x1p-18
 
+static bool blurs_epsilon(const mil_scaled_region *region) {
+    for (size_t i = 0; i < region->ops.count; i++) {
+        const mil_operand *epsilon = mil_op_operand(region->ops.items[i], MIL_ARG_epsilon);
+        double number;
+        if (mil_source_scalar(epsilon, &number) && number != 0 &&
+            number * region->factor * region->factor < LEAST_VARIANCE)
+            return true;
+    }
+    return false;
+}
+
+static const char *assumption_of(const mil_scaled_region *region) {
+    mil_buffer text = {.arena = region->r->arena};
+    mil_putf(&text,
+             "no input takes them much past the measured %.0f, and numbers under %.2g among them "
+             "do not matter",
+             region->peak, MIL_FP16_LEAST_NORMAL / region->factor);
+    if (blurs_epsilon(region))
+        mil_putf(&text, ", nor rows of a norm that vary by less than %.2g",
+                 sqrt(LEAST_VARIANCE) / region->factor);
+    return mil_buffer_string(&text);
+}
+
+void mil_rewrite_large_result(mil_rewriter *r) {
+    scaler s = {0};
     if (!mil_has_graph(r) || !mil_find_scaled_region(r, &s.region))
         return;
-    double factor = s.region.factor;
     const char *summary = mil_arena_printf(
-        r->arena, "scales it by 1/%.0f, as far as the numbers are large", 1 / factor);
-    const char *assumption = mil_arena_printf(
-        r->arena,
-        "no input takes them much past the measured %.0f, and numbers under %.2g among them do "
-        "not matter",
-        s.region.peak, MIL_FP16_LEAST_NORMAL / factor);
-    if (!mil_offer(r, summary, assumption))
-        return;
-    s.scaled = MIL_NEW(r->arena, mil_operand, s.region.function->variable_count);
-    scale_region(&s);
+        r->arena, "scales it by 1/%.0f, as far as the numbers are large", 1 / s.region.factor);
+    if (mil_offer(r, summary, assumption_of(&s.region)))
+        scale_region(&s);
 }

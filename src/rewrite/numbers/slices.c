@@ -9,22 +9,20 @@ static mil_operand strided_slice(mil_rewriter *r, mil_operand x, const mil_slice
     uint32_t rank = mil_value_type(x)->rank;
     if (rank == 1)
         x = mil_make_reshape(r, x, (int64_t[]){1, mil_value_type(x)->dims[0]}, ++rank);
-    int64_t perm[MIL_MAX_RANK], begin[MIL_MAX_RANK] = {0}, end[MIL_MAX_RANK], stride[MIL_MAX_RANK];
+    x = mil_make_swapped(r, x);
+    int64_t begin[MIL_MAX_RANK] = {0}, end[MIL_MAX_RANK], stride[MIL_MAX_RANK];
     for (uint32_t i = 0; i < rank; i++) {
-        perm[i] = i + 2 < rank ? i : 2 * rank - 3 - i;
-        end[i] = mil_value_type(x)->dims[perm[i]];
+        end[i] = mil_value_type(x)->dims[i];
         stride[i] = 1;
     }
     begin[rank - 2] = along->first;
     stride[rank - 2] = along->stride;
     end[rank - 2] = along->first + (along->count - 1) * along->stride + 1;
-    x = MIL_MAKE(r, transpose, {MIL_ARG_x, x}, {MIL_ARG_perm, mil_graph_ints(graph, perm, rank)});
     x = MIL_MAKE(r, slice_by_index, {MIL_ARG_x, x},
                  {MIL_ARG_begin, mil_graph_ints(graph, begin, rank)},
                  {MIL_ARG_end, mil_graph_ints(graph, end, rank)},
                  {MIL_ARG_stride, mil_graph_ints(graph, stride, rank)});
-    return MIL_MAKE(r, transpose, {MIL_ARG_x, x},
-                    {MIL_ARG_perm, mil_graph_ints(graph, perm, rank)});
+    return mil_make_swapped(r, x);
 }
 
 void mil_rewrite_large_slice(mil_rewriter *r) {

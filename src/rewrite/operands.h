@@ -8,7 +8,8 @@ typedef struct {
     mil_operand new;
 } mil_substitution;
 
-// Of an op with one result. It goes where `r->at` says.
+// Of an op with one result. It goes where `r->at` says. The changes are in the order of its
+// operands.
 mil_operand mil_make_copy(mil_rewriter *r, const mil_op *op, const mil_substitution *changes,
                           size_t count);
 

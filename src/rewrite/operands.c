@@ -1,4 +1,4 @@
-#include "rewrite/numbers/operands.h"
+#include "rewrite/operands.h"
 
 #include "graph/constant.h"
 #include "graph/weight.h"
@@ -8,13 +8,13 @@ mil_operand mil_make_copy(mil_rewriter *r, const mil_op *op, const mil_substitut
                           size_t count) {
     mil_argument *arguments =
         mil_arena_copy(r->arena, op->arguments, op->argument_count, sizeof *arguments);
+    size_t next = 0;
     for (mil_argument *it = arguments; it < arguments + op->argument_count; it++) {
         mil_operand *operands =
             mil_arena_copy(r->arena, it->operands, it->operand_count, sizeof *operands);
         for (uint32_t i = 0; i < it->operand_count; i++)
-            for (const mil_substitution *change = changes; change < changes + count; change++)
-                if (change->old == &it->operands[i])
-                    operands[i] = change->new;
+            if (next < count && changes[next].old == &it->operands[i])
+                operands[i] = changes[next++].new;
         it->operands = operands;
     }
     const mil_op *copy = mil_insert_op(&r->at, op->name, arguments, op->argument_count);
