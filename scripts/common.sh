@@ -76,7 +76,7 @@ need_uv() {
     local folder=$root/build/uv
     command -v uv >/dev/null && return
     if [[ ! -x $folder/bin/uv ]]; then
-        need python3-pip:
+        python3 -m pip --version &>/dev/null || need python3-pip:
         say "installing with pip: uv"
         quietly python3 -m pip install --upgrade --target "$folder" "uv>=0.9,<1"
     fi

@@ -9,11 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = {"optimised": ROOT / "build", "asan": ROOT / "build" / "asan"}
-# Undefined behaviour traps, and ASan then prints the stack.
-SANITIZERS = {
-    "ASAN_OPTIONS": "exitcode=99:handle_sigill=1:handle_sigtrap=1",
-    "UBSAN_OPTIONS": "exitcode=99",
-}
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
 
 # Without this, macOS has every sanitized program print a warning to stderr.
 os.environ["MallocNanoZone"] = "0"  # noqa: SIM112

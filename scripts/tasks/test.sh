@@ -12,10 +12,11 @@ fi
 set_up_builds
 set_up_suites
 
-# UBSan's messages would be most of the time that a run takes, since each is relocated at the start.
-# So it traps instead, and ASan prints the place.
-configure build/asan -DCMAKE_BUILD_TYPE=None -DMILGATE_TESTS=ON -DMILGATE_SANITIZE=address,undefined \
-    -DCMAKE_C_FLAGS="-Og -g1 -fsanitize-undefined-trap-on-error"
+# At a fixed address, a program need not relocate UBSan's many messages each time that it starts.
+fixed_address=
+[[ $(uname) != Linux ]] || fixed_address=-no-pie
+configure build/asan -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-Og -g1" -DMILGATE_TESTS=ON \
+    -DMILGATE_SANITIZE=address,undefined -DCMAKE_EXE_LINKER_FLAGS="$fixed_address"
 say "building"
 quietly cmake --build build
 quietly cmake --build build/asan
@@ -27,9 +28,8 @@ else
     quietly cmake --build build/tsan --target milgate
     for folder in build build/asan; do
         say "testing in $folder"
-        # The variables are those of tests/conftest.py.
-        MallocNanoZone=0 ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1 \
-            quietly ctest --test-dir "$folder" --output-on-failure -j "$cores"
+        # Without this, macOS has every sanitized program print a warning.
+        MallocNanoZone=0 quietly ctest --test-dir "$folder" --output-on-failure -j "$cores"
     done
 fi
 exec "$venv/bin/python" -m pytest -n auto --dist worksteal -m "$selection" "$@"

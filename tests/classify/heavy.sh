@@ -3,5 +3,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 
 need graphviz
-# Ubuntu has no such package, and Homebrew only a cask.
-need chromium: || say "without Chromium, the test of the HTML page is skipped"
+# Ubuntu has no such package, and Homebrew only a cask. There the tests use a Chrome, or skip.
+if grep -qsx ID=debian /etc/os-release; then
+    need chromium:
+fi
