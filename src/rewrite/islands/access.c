@@ -91,11 +91,11 @@ static int64_t distance_between(mil_rewriter *r, element begin, element end) {
 
 // Fills in the sizes of the part that is read or written. An axis that it spans can only begin at
 // 0.
-static void complete_region(mil_access *a) {
+static void complete_region(const mil_access *a, mil_slice *region) {
     const mil_type *data = mil_operand_type(a->data);
     const mil_type *part = a->updates ? mil_operand_type(a->updates) : a->result;
-    for (uint32_t i = 0, next = 0; i < a->region->count; i++) {
-        mil_slice_axis *axis = &a->region->axes[i];
+    for (uint32_t i = 0, next = 0; i < region->count; i++) {
+        mil_slice_axis *axis = &region->axes[i];
         if (!axis->is_squeezed && next < part->rank)
             axis->count = mil_dim_merge(axis->count, part->dims[next++]);
         if (axis->count == data->dims[i])
@@ -104,10 +104,10 @@ static void complete_region(mil_access *a) {
 }
 
 // The one axis whose first index is not known.
-static bool find_moving_axis(mil_rewriter *r, mil_access *a) {
+static bool find_moving_axis(mil_rewriter *r, const mil_slice *region, mil_access *a) {
     uint32_t moving = 0;
-    for (uint32_t i = 0; i < a->region->count; i++) {
-        const mil_slice_axis *axis = &a->region->axes[i];
+    for (uint32_t i = 0; i < region->count; i++) {
+        const mil_slice_axis *axis = &region->axes[i];
         if (axis->stride != 1 || (axis->first != MIL_NO_VALUE && axis->count <= 0))
             return false;
         if (axis->first == MIL_NO_VALUE && !moving++)
@@ -122,11 +122,10 @@ static bool find_moving_axis(mil_rewriter *r, mil_access *a) {
 static bool read_run(mil_rewriter *r, mil_arena *arena, mil_access *a) {
     const mil_op *op = r->call->op;
     mil_slice region;
-    a->region = &region;
     if (!mil_slice_of(r->call, &region))
         return false;
-    complete_region(a);
-    if (!find_moving_axis(r, a))
+    complete_region(a, &region);
+    if (!find_moving_axis(r, &region, a))
         return false;
     a->region = mil_arena_copy(arena, &region, 1, sizeof region);
     mil_ints is_open = {0};

@@ -156,7 +156,7 @@ static double read_product(mil_rewriter *r, const mil_op *op, const mil_operand 
     mil_shape shape;
     mil_shape_of(&shape, before);
     shape.dims[axis] = after->dims[axis];
-    double weight, offset = 0;
+    double weight = 0, offset = 0;
     bool is_sum = mil_has_dims(after, shape.dims, shape.rank) &&
                   mil_type_elements(mil_operand_type(weights)) ==
                       mil_dim_multiply(before->dims[axis], after->dims[axis]) &&
