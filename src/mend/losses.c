@@ -65,9 +65,11 @@ const char *mil_find_lost_accuracy(mil_arena *arena, const mil_figures *before,
     return loss ? loss : find_spoiled_output(arena, before, after);
 }
 
-// A share also moves when only the rest of the work does, as when dead ops go.
+// A share also moves when only the rest of the work does, as when dead ops go. And a little refused
+// work is a fair price for more that is no longer in doubt.
 static bool is_less_eligible(const mil_plan_summary *plan, const mil_plan_summary *other) {
-    return plan->eligible.most < other->eligible.most - VISIBLE_SHARE &&
+    double made_sure = fmax(plan->eligible.least - other->eligible.least, 0);
+    return plan->eligible.most + made_sure < other->eligible.most - VISIBLE_SHARE &&
            plan->refused_work > other->refused_work;
 }
 

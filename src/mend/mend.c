@@ -2,7 +2,8 @@
 // helps.
 #include <stdlib.h>
 
-#include "mend/account.h"
+#include "mend/entries.h"
+#include "mend/notes.h"
 #include "model/weight_additions.h"
 #include "runtime/gate.h"
 #include "verify/verification.h"
@@ -14,7 +15,6 @@ typedef struct {
     mil_options options;
     mil_verify_request runs;
     mil_reference_run reference;
-    const char *why_not_run;
 } mend_job;
 
 static _Noreturn void give_up(mil_mending *mending, mil_eval_status status, const char *why) {
@@ -95,13 +95,15 @@ static void mend(void *context) {
     list_stages(job);
     if (runs)
         repair(mending);
-    job->why_not_run = runs ? run_reference(job) : "the model was not run";
+    const char *why_not_run = runs ? run_reference(job) : "the model was not run";
     mil_rewrite_candidate(&mending->subject, (mil_rewrite_filter){0}, &mending->choice.best);
     mending->has_figures = runs || !job->limits.skips_plain_figures ||
                            mil_count_rewrites(&mending->subject, &mending->choice.best, false);
-    if (mending->has_figures)
+    if (mending->has_figures) {
         prove(mending);
-    mil_give_account(mending, job->why_not_run);
+        mil_write_notes(mending, why_not_run);
+    }
+    mil_list_entries(mending);
     mending->status = MIL_EVAL_OK;
     mending->error = "";
 }

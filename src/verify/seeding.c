@@ -38,6 +38,15 @@ static double position_of(const mil_type *type, const mil_seeding *seeding, int6
     return (double)(seeding->role.bound ? position % seeding->role.bound : position);
 }
 
+// Special tokens are at the ends of a vocabulary, and often cause a model's largest values. So four
+// of the first sixteen indices are 0, 1, 2 and the last.
+static int64_t index_of(int64_t bound, uint64_t seed, int64_t index) {
+    const int64_t special[] = {0, 1, 2, bound - 1};
+    if (index % 4 == 3 && index < 16 && bound > 2)
+        return special[index / 4];
+    return (int64_t)(uniform(seed, index) * (double)bound);
+}
+
 static double number_at(const mil_type *type, const mil_seeding *seeding, uint64_t seed,
                         int64_t index) {
     bool is_plain = seeding->is_plain;
@@ -45,8 +54,7 @@ static double number_at(const mil_type *type, const mil_seeding *seeding, uint64
     switch (seeding->role.kind) {
     case MIL_ROLE_FEATURES:
         return is_plain ? 0.1 + 0.8 * uniform(seed, index) : normal(seed, index);
-    case MIL_ROLE_INDICES:
-        return is_plain ? 0 : (double)(int64_t)(uniform(seed, index) * (double)seeding->role.bound);
+    case MIL_ROLE_INDICES: return is_plain ? 0 : (double)index_of(seeding->role.bound, seed, index);
     case MIL_ROLE_POSITIONS: return is_plain ? 0 : position_of(type, seeding, index);
     case MIL_ROLE_LENGTH: return is_plain ? 1 : (double)seeding->step + 1;
     case MIL_ROLE_KEEP_MASK: return is_plain || is_kept(type, index);

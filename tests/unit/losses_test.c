@@ -55,6 +55,15 @@ static void costs(void **state) {
     }
 }
 
+static void certainty_is_worth_some_share(void **state) {
+    mil_figures doubted = figures_of(*state, (version){100}),
+                sure = figures_of(*state, (version){99, 1}),
+                halved = figures_of(*state, (version){60, 40});
+    doubted.plans.items[0].eligible.least = 50;
+    assert_null(mil_find_cost(*state, &doubted, &sure));
+    assert_non_null(mil_find_cost(*state, &doubted, &halved));
+}
+
 static void errors(void **state) {
     static const struct {
         double before, after;
@@ -84,7 +93,8 @@ static void a_measurement_overrules_the_check(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {ARENA_TEST(costs), ARENA_TEST(errors),
+    const struct CMUnitTest tests[] = {ARENA_TEST(costs), ARENA_TEST(certainty_is_worth_some_share),
+                                       ARENA_TEST(errors),
                                        cmocka_unit_test(a_measurement_overrules_the_check)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -170,3 +170,18 @@ def test_the_help_lists_no_flag_that_is_always_refused(milgate):
     shown = milgate("verify", "--help").stdout
     assert "--evidence" in shown
     assert "--min-ane" not in shown
+
+
+@pytest.mark.parametrize("token", [0, 1, 2, 29999])
+def test_made_up_indices_have_the_special_tokens(milgate, tmp_path, token):
+    """Only that token makes the product overflow."""
+    row = fp16(16)
+    statements = [
+        f"{row} rows = gather(x = table, indices = ids, axis = int32(0), "
+        "validate_indices = bool(false))",
+        f"tensor<bool, [16]> is_special = equal(x = ids, y = int32({token}))",
+        f"{row} size = select(cond = is_special, a = fp16(1000), b = rows)",
+        f"{row} y = mul(x = size, y = size)",
+    ]
+    text = program(statements, f"{fp16(30000)} table, tensor<int32, [16]> ids")
+    assert verified(milgate, tmp_path, text)["blamed"] == [(7, "numeric/overflow")]
