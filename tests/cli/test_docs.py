@@ -17,7 +17,7 @@ PAGES = [
     ROOT / "CHANGELOG.md",
     *(ROOT / f"{folder}/README.md" for folder in ("corpus", "probes", "examples/rules")),
 ]
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+FENCED = re.compile(r"^```([\w,]*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 WRITES_NEXT_WORD = {">", "-o", "--output", "--stage-only", "--write-baseline"}
 
 
