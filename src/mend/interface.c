@@ -2,6 +2,7 @@
 
 #include "ast/printer.h"
 #include "check/target/flow.h"
+#include "file/path.h"
 #include "runtime/pipeline.h"
 #include "verify/counterparts.h"
 
@@ -178,6 +179,16 @@ static void compare_specifications(comparing *job, const mil_program *after) {
                    now->specification - mil_specification_of(MIL_IOS15) + 15);
 }
 
+// Only Apple's compiler can write the file in which a bundle describes its ports to Core ML.
+static void note_stale_description(comparing *job) {
+    const mil_program *model = job->model;
+    if (model->origin == MIL_FROM_TEXT && model->file && job->out.changes.count &&
+        mil_is_file(mil_path_join(job->scratch, model->model_path, "coremldata.bin")))
+        MIL_PUSH(
+            job->arena, job->out.changes,
+            "for Core ML, write a .mlpackage: a bundle's `coremldata.bin` keeps the old ports");
+}
+
 mil_interface_changes mil_compare_interfaces(mil_arena *arena, const mil_program *before,
                                              const mil_program *after) {
     comparing job = {arena, mil_arena_child(arena), before};
@@ -196,6 +207,7 @@ mil_interface_changes mil_compare_interfaces(mil_arena *arena, const mil_program
         job.function = NULL;
         compare_specifications(&job, after);
     }
+    note_stale_description(&job);
     mil_arena_free(job.scratch);
     return job.out;
 }

@@ -242,3 +242,16 @@ def test_a_package_that_returns_an_undefined_name_is_reported(milgate, tmp_path)
     save(source, spec, MODEL)
     done = milgate("check", source, *FIX, "--output", tmp_path / "out.mlpackage")
     assert done.returncode in (1, 2) and "nowhere" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_new_ports_are_said_to_outdate_a_compiled_bundle(milgate, tmp_path, is_compiled):
+    wide, source = "tensor<fp32, [1, 32]>", tmp_path / "m.mlmodelc"
+    source.mkdir()
+    narrow = 'tensor<fp16, [1, 32]> h = cast(x = x, dtype = string("fp16"))'
+    body = [narrow, "tensor<fp16, [1, 32]> y = relu(x = h)"]
+    (source / "model.mil").write_text(program(body, f"{wide} x"))
+    if is_compiled:
+        (source / "coremldata.bin").touch()
+    changes = mend(milgate, source, tmp_path / "out.mlmodelc")["interface_changes"]
+    assert ["coremldata.bin" in change for change in changes] == [False] + [True] * is_compiled
