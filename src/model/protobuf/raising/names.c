@@ -34,7 +34,8 @@ static void keep_apart(const naming *n, const mil_variable *inner, const mil_var
 
 static void declare(naming *n, const mil_block *block, const mil_variable *variables,
                     uint32_t count) {
-    for (const mil_variable *variable = variables; variable < variables + count; variable++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const mil_variable *variable = &variables[i];
         n->names[variable->index] = original_name(n, variable);
         mil_symbol *entry = mil_intern(&n->visible, mil_symbol_text(n->names[variable->index]));
         declaration made = {variable, block, entry, entry->meaning};
