@@ -1,15 +1,11 @@
 #include "ane/folder.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h> // has mkdtemp on macOS
 
 #include "file/file.h"
-
-enum { OPEN_FOLDERS = 16 };
 
 bool mil_make_temporary_folder(mil_arena *arena, const char **folder, mil_outcome *outcome) {
     const char *parent = getenv("TMPDIR");
@@ -25,16 +21,4 @@ bool mil_make_temporary_folder(mil_arena *arena, const char **folder, mil_outcom
     }
     return mil_fail(outcome, MIL_ANE_NO_RESOURCE, "cannot make a temporary folder in `%s`: %s",
                     parent, mil_error_text(outcome->arena, errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
-void mil_remove_temporary_folder(const char *path) {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -5,5 +5,3 @@
 
 // A new private folder under TMPDIR, with an absolute path. *folder is set once it exists.
 bool mil_make_temporary_folder(mil_arena *arena, const char **folder, mil_outcome *outcome);
-// With all that is in it. Follows no links, and allocates from no arena.
-void mil_remove_temporary_folder(const char *path);

@@ -6,6 +6,7 @@
 #include "ane/request.h"
 #include "ane/stage.h"
 #include "driver/result.h"
+#include "file/creation.h"
 
 static const char NO_MEMORY[] = "out of memory";
 
@@ -145,7 +146,7 @@ void mil_ane_free(mil_ane_model *model) {
         mil_tell(objc, pool, "drain");
     }
     if (model->own_folder)
-        mil_remove_temporary_folder(model->own_folder);
+        mil_remove_tree(model->own_folder);
     mil_user_evidence_release(model->options.evidence);
     mil_arena_free(model->arena);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,4 +68,16 @@ int mil_create_copy(mil_creations *made, const char *path, const mil_open_file *
 void mil_undo_creations(mil_creations *made) {
     while (made->paths.count)
         remove(made->paths.items[--made->paths.count]);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void mil_remove_tree(const char *path) {
+    nftw(path, remove_entry, MIL_OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH | FTW_MOUNT);
 }

@@ -19,3 +19,8 @@ int mil_create_copy(mil_creations *made, const char *path, const mil_open_file *
 
 // Leaves a folder that something else has been put in. Allocates nothing.
 void mil_undo_creations(mil_creations *made);
+
+enum { MIL_OPEN_FOLDERS = 16 }; // that a walk may hold at once
+
+// Removes a folder with all that is in it. Follows no links, and allocates from no arena.
+void mil_remove_tree(const char *path);

@@ -11,11 +11,10 @@
 #include <sys/syscall.h>
 #endif
 
+#include "file/creation.h"
 #include "file/file.h"
 #include "file/metadata.h"
 #include "file/path.h"
-
-enum { OPEN_FOLDERS = 16 }; // that a walk may hold at once
 
 static int join(char path[static PATH_MAX], mil_text folder, mil_text name) {
     int length = snprintf(path, PATH_MAX, "%.*s/%.*s", MIL_TEXT_ARGS(folder), MIL_TEXT_ARGS(name));
@@ -141,7 +140,7 @@ static int move_old_away_first(mil_folder_replacement *folder) {
 
 // A folder cannot be renamed over another that has files.
 static int replace_old(mil_folder_replacement *folder) {
-    int error = nftw(folder->temporary, synchronise, OPEN_FOLDERS, FTW_PHYS);
+    int error = nftw(folder->temporary, synchronise, MIL_OPEN_FOLDERS, FTW_PHYS);
     if (error)
         return error < 0 ? errno : error;
     error = copy_metadata(folder->path, folder->temporary);
@@ -157,16 +156,8 @@ int mil_folder_replacement_commit(mil_folder_replacement *folder) {
     return error ? error : replace_old(folder);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
 void mil_folder_replacement_discard(mil_folder_replacement *folder) {
     if (*folder->holder)
-        nftw(folder->holder, remove_entry, OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH | FTW_MOUNT);
+        mil_remove_tree(folder->holder);
     *folder->holder = '\0';
 }

@@ -5,6 +5,7 @@
 #include "ane/folder.h"
 #include "ane/foundation.h"
 #include "ane/library.h"
+#include "file/creation.h"
 #include "file/path.h"
 #include "model/weight_writer.h"
 #include "models.h"
@@ -130,7 +131,7 @@ static void weights_that_changed_since_the_check_are_not_sent(void **state) {
     }
     mil_result_free(result);
     mil_program_free(program);
-    mil_remove_temporary_folder(folder);
+    mil_remove_tree(folder);
 }
 
 static void the_ceiling_is_no_verdict_and_lifts(void **state) {

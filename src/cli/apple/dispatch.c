@@ -6,6 +6,7 @@
 #include "cli/apple/child.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "file/creation.h"
 #include "file/file.h"
 #include "file/open_file.h"
 #include "file/path.h"
@@ -149,7 +150,7 @@ static void hand_over(void *context) {
 static void remove_scratch(void *context) {
     const dispatching *task = context;
     if (task->scratch)
-        mil_remove_temporary_folder(task->scratch);
+        mil_remove_tree(task->scratch);
 }
 
 void cli_dispatch(cli_job *job, cli_job_source source) {
