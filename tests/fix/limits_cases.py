@@ -567,7 +567,8 @@ def tied_embedding(rng, length, weight=plain):
     table = weight(net, rng, (length, 2))
     lookup = {"axis": 0, "batch_dims": 0, "validate_indices": False}
     x = net.op("gather", table.exact[ids], x=table, indices=net.input(ids), **lookup)
-    relu(net, linear(net, x, table, plain(net, rng, (length,))))
+    y = linear(net, x, table, plain(net, rng, (length,)))
+    net.op("reduce_max", y.exact.max(2), x=y, axes=[2], keep_dims=False)
     return net
 
 

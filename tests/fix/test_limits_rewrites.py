@@ -216,7 +216,7 @@ def test_lookups_read_the_pieces_of_a_tied_table(optimised, evaluate, rng):
     assert "stores 80.0 kB of shared weights twice" in " ".join(shown.split())
 
 
-@pytest.mark.parametrize(("length", "target"), [(50257, "m1"), (70000, "m1"), (151936, "m4")])
+@pytest.mark.parametrize(("length", "target"), [(50257, "m1"), (151936, "m1"), (151936, "m4")])
 def test_a_package_holds_a_tied_table_once(optimised, tmp_path, rng, length, target):
     table = values(rng, (length, 16))
     record = struct.pack("<IIQQ40x", 0xDEADBEEF, 1, table.nbytes, 128)
