@@ -1,6 +1,8 @@
 // An axis that is too long is split, through all the ops of its region.
+#include "base/hash.h"
 #include "check/target/flow.h"
 #include "check/target/tensors.h"
+#include "graph/analysis.h"
 #include "graph/edit.h"
 #include "graph/names.h"
 #include "rewrite/limits/compression.h"
@@ -41,25 +43,43 @@ static const char *output_name(mil_rewriter *r, const mil_long_value *value, int
     return mil_arena_printf(r->arena, "%s_%lld", value->variable->name->text, (long long)piece);
 }
 
-static bool is_named(const mil_variable *variables, uint32_t count, const mil_symbol *name) {
+// Found once for a graph, since many of its outputs may be split.
+typedef struct {
+    mil_table taken; // the symbols of its values
+    bool has_one_body;
+} function_names;
+
+static void add_names(mil_arena *arena, mil_table *names, const mil_variable *variables,
+                      uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        if (variables[i].name == name)
+        mil_table_add(arena, names, mil_hash_pointer(variables[i].name), variables[i].name);
+}
+
+static void *find_names(mil_arena *arena, void *graph) {
+    const mil_function *function = mil_graph_function(graph);
+    function_names names = {.has_one_body = function->body_count == 1};
+    add_names(arena, &names.taken, function->inputs, function->input_count);
+    for (uint32_t i = 0; i < function->op_count; i++)
+        add_names(arena, &names.taken, function->ops[i]->results, function->ops[i]->result_count);
+    return mil_arena_copy(arena, &names, 1, sizeof names);
+}
+
+static bool is_taken(const function_names *names, const mil_symbol *name) {
+    uint32_t hash = mil_hash_pointer(name);
+    const mil_symbol *entry;
+    for (size_t at = hash; (entry = mil_table_next(&names->taken, hash, &at));)
+        if (entry == name)
             return true;
     return false;
 }
 
 static bool has_free_names(mil_rewriter *r, const mil_long_value *value) {
-    const mil_function *function = mil_graph_function(r->site.graph);
-    for (int64_t piece = 0; piece < value->parts.count; piece++) {
-        const mil_symbol *name =
-            mil_graph_symbol(r->site.graph, mil_text_of(output_name(r, value, piece)));
-        if (is_named(function->inputs, function->input_count, name))
+    mil_graph *graph = r->site.graph;
+    const function_names *names = mil_graph_analyse(graph, find_names, graph);
+    for (int64_t piece = 0; piece < value->parts.count; piece++)
+        if (is_taken(names, mil_graph_symbol(graph, mil_text_of(output_name(r, value, piece)))))
             return false;
-        for (uint32_t i = 0; i < function->op_count; i++)
-            if (is_named(function->ops[i]->results, function->ops[i]->result_count, name))
-                return false;
-    }
-    return function->body_count == 1;
+    return names->has_one_body;
 }
 
 static void assume(mil_buffer *assumptions, const char *clause) {

@@ -6,6 +6,7 @@
 #include "rewrite/limits/sizes.h"
 #include "rewrite/limits/window.h"
 #include "rewrite/splice.h"
+#include "rewrite/variable_map.h"
 
 typedef struct {
     mil_rewriter *r;
@@ -35,22 +36,13 @@ static void *no_covered_values(mil_arena *arena, void *context) {
     return mil_arena_copy(arena, &(covered_values){arena}, 1, sizeof(covered_values));
 }
 
-static bool is_covered(const covered_values *covered, const mil_variable *variable) {
-    uint32_t hash = mil_hash_pointer(variable);
-    const mil_variable *entry;
-    for (size_t at = hash; (entry = mil_table_next(&covered->variables, hash, &at));)
-        if (entry == variable)
-            return true;
-    return false;
+static bool *coverage_of(covered_values *covered, const mil_variable *variable) {
+    return mil_entry_for(covered->arena, &covered->variables, variable, sizeof(bool));
 }
 
 static void cover(covered_values *covered, const mil_region *region) {
-    for (size_t i = 1; i < region->values.count; i++) {
-        const mil_variable *variable = region->values.items[i]->variable;
-        if (!is_covered(covered, variable))
-            mil_table_add(covered->arena, &covered->variables, mil_hash_pointer(variable),
-                          (void *)variable);
-    }
+    for (size_t i = 1; i < region->values.count; i++)
+        *coverage_of(covered, region->values.items[i]->variable) = true;
 }
 
 static mil_region_op *known_op(const mil_region *region, const mil_op *op) {
@@ -200,7 +192,7 @@ bool mil_find_region(mil_rewriter *r, const mil_variable *start, uint32_t axis,
     *region = (mil_region){0};
     search s = {r, region, mil_longest_axis(&r->site.target)};
     covered_values *covered = mil_graph_analyse(r->site.graph, no_covered_values, NULL);
-    mil_long_value *first = is_covered(covered, start) ? NULL : reach_value(&s, start, axis);
+    mil_long_value *first = *coverage_of(covered, start) ? NULL : reach_value(&s, start, axis);
     if (!first)
         return false;
     explore(&s, first);
