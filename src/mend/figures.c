@@ -16,7 +16,8 @@ typedef struct {
 
 static void add_plan(counting *job, const mil_plan *plan) {
     bool can_cross = job->result->route == MIL_ROUTE_COREML;
-    mil_plan_summary own = {mil_eligible_share(plan), mil_work_amount(plan->loss.refused)};
+    mil_plan_summary own = {mil_eligible_share(plan), mil_work_amount(plan->whole->work),
+                            mil_work_amount(plan->loss.refused)};
     if (can_cross) {
         own.crossings = mil_plan_crossings(plan);
         own.milliseconds = mil_plan_milliseconds(plan);

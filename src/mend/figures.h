@@ -10,7 +10,7 @@
 // Of one function on one chip.
 typedef struct {
     mil_share eligible;
-    double refused_work;
+    double work, refused_work;
     // All 0 on the direct route, where the ANE gets all or nothing.
     size_t crossings;
     double milliseconds;

@@ -14,6 +14,10 @@ static const double VISIBLE_SHARE = 0.05;
 // The plan's times are rough. One counts as longer than another only past this factor.
 static const double VISIBLE_SLOWDOWN = 1.25;
 
+// Splitting or blending moves more bytes. Past this factor, a rewrite has made a different job of
+// it.
+static const double ADDED_WORK = 2;
+
 // An error of 100% is that of giving zeros, and any larger one is no more wrong.
 static bool is_larger(double error, double other) {
     return fmin(error, 1) > fmin(other, 1) + ROUNDING ||
@@ -73,12 +77,20 @@ static bool is_less_eligible(const mil_plan_summary *plan, const mil_plan_summar
            plan->refused_work > other->refused_work;
 }
 
-// A crossing pays if it saves time, or if it makes more work eligible and costs no visible time.
-// The earlier plan's own time is no measure for that, since it took the work in doubt as eligible.
+// A model that stayed on the CPU had no crossing only because it never reached the ANE. Getting
+// there is the aim, though the cost of a call dwarfs a small model's own time.
+static bool reaches_ane(const mil_plan_summary *plan, const mil_plan_summary *other) {
+    return !other->crossings && plan->crossings == 1 && plan->work <= ADDED_WORK * other->work;
+}
+
+// Any other crossing pays if it saves time, or if it makes more work eligible and costs no visible
+// time. The earlier plan's own time is no measure for that: it took the work in doubt as eligible.
 static bool crosses_in_vain(const mil_plan_summary *plan, const mil_plan_summary *other) {
     if (plan->crossings <= other->crossings || plan->milliseconds < other->milliseconds)
         return false;
-    return plan->eligible.least <= other->eligible.least + VISIBLE_SHARE ||
+    if (plan->eligible.least <= other->eligible.least + VISIBLE_SHARE)
+        return true;
+    return !reaches_ane(plan, other) &&
            plan->milliseconds > VISIBLE_SLOWDOWN * other->cautious_milliseconds;
 }
 

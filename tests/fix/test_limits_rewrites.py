@@ -236,7 +236,8 @@ def test_a_package_holds_a_tied_table_once(optimised, tmp_path, rng, length, tar
     np.save(tmp_path / "exact.npy", exact.astype(np.float32))
     verify = f"verify m.mlpackage --target={target} --input=ids=ids.npy --tolerance={ROUNDING}"
     for command in (
-        f"check k.mil --fix --unsafe-fixes --target={target} --output=m.mlpackage --min-ane=99",
+        f"check k.mil --fix --unsafe-fixes --target={target} --output=m.mlpackage",
+        f"check m.mlpackage --target={target} --min-ane=99",
         "run m.mlpackage --device=cpu --input=ids=ids.npy --output=results",
         f"{verify} --against=k.mil",
         f"{verify} --expect=out=exact.npy",

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t weight_bytes;
     double error; // negative if it was not run
     size_t errors, numeric_findings;
+    double work;
 } version;
 
 static mil_figures figures_of(mil_arena *arena, version v) {
@@ -17,13 +18,27 @@ static mil_figures figures_of(mil_arena *arena, version v) {
                            .numeric_findings = v.numeric_findings,
                            .float_error = v.error};
     MIL_PUSH(arena, figures.plans,
-             (mil_plan_summary){
-                 {v.share, v.share}, v.refused_work, v.crossings, v.milliseconds, v.milliseconds});
+             (mil_plan_summary){{v.share, v.share},
+                                v.work,
+                                v.refused_work,
+                                v.crossings,
+                                v.milliseconds,
+                                v.milliseconds});
     return figures;
 }
 
 static void assert_phrase(const char *found, const char *expected) {
     assert_string_equal(found ? found : "", expected);
+}
+
+static void the_crossing_onto_the_ane(void **state) {
+    mil_figures on_cpu = figures_of(*state, (version){1, 99, 0, 0.1, .work = 100});
+    mil_figures split = figures_of(*state, (version){100, 0, 1, 0.5, .work = 150});
+    mil_figures swollen = figures_of(*state, (version){100, 0, 1, 0.5, .work = 5000});
+    mil_figures cut = figures_of(*state, (version){100, 0, 2, 0.5, .work = 150});
+    assert_null(mil_find_cost(*state, &on_cpu, &split));
+    assert_non_null(mil_find_cost(*state, &on_cpu, &swollen));
+    assert_non_null(mil_find_cost(*state, &on_cpu, &cut));
 }
 
 static void costs(void **state) {
@@ -93,7 +108,8 @@ static void a_measurement_overrules_the_check(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {ARENA_TEST(costs), ARENA_TEST(certainty_is_worth_some_share),
+    const struct CMUnitTest tests[] = {ARENA_TEST(costs), ARENA_TEST(the_crossing_onto_the_ane),
+                                       ARENA_TEST(certainty_is_worth_some_share),
                                        ARENA_TEST(errors),
                                        cmocka_unit_test(a_measurement_overrules_the_check)};
     return cmocka_run_group_tests(tests, NULL, NULL);
