@@ -50,7 +50,7 @@ int64_t mil_reduced_count(const mil_type *x, const mil_ints *axes);
 void mil_replace_reduction(mil_rewriter *r, mil_operand value, const mil_ints *axes);
 
 // fp16 counts exactly this far.
-enum { MIL_FP16_COUNTS_TO = 2048 };
+#define MIL_FP16_COUNTS_TO 2048
 
 // From 0 up, with `inner_rank` axes of size 1 after its own.
 mil_operand mil_make_ramp(mil_rewriter *r, int64_t length, uint32_t inner_rank);

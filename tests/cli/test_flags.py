@@ -41,7 +41,7 @@ FILES = {
     "known.json": json.dumps(
         {
             "version": 2,
-            "accepted": [{"path": "in/blocked.mil", "rule": "ane/op", "severity": "note"}],
+            "accepted": [{"path": "in/blocked.mil", "rule": "mil/float-range", "severity": "note"}],
         }
     ),
 }

@@ -65,11 +65,12 @@ const mil_target_rule mil_rule_measured_overflow = {
         .id = "numeric/measured-overflow",
         .severity = MIL_WARNING,
         .summary = "a result is measured to be larger than the ANE can hold",
-        .reason = "It is reported when the model is run, as with `check --input`. fp16 ends at "
-                  "65504. On the ANE a product of matrices is infinite from 32768, and on some "
-                  "chips a slice that starts inside the last axis is infinite past 4094. Later ops "
-                  "may turn the infinity into finite, wrong numbers. The feed-forward layers and "
-                  "the residual stream of a T5 are the usual case.",
+        .reason =
+            "It is reported when the model is run, as with `check --input`. fp16 ends at "
+            "65504. On the ANE a product of matrices overflows sooner, and on some chips so does a "
+            "slice that starts inside the last axis; the records below give the limits. Later ops "
+            "may turn the infinity into finite, wrong numbers. The feed-forward layers and "
+            "the residual stream of a T5 are the usual case.",
         .evidence = "github.com/openvinotoolkit/openvino/pull/37041.",
     },
     .constructs = {MIL_LIMIT_product_value, MIL_LIMIT_sliced_value},

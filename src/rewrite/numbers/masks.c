@@ -8,7 +8,7 @@
 #include "rewrite/variable_map.h"
 
 // Six of these can be added to a score, and the sum is still finite.
-enum { FINITE_MASK = 10000 };
+static const double FINITE_MASK = 10000;
 
 // New elements for an op's operand.
 typedef struct {
@@ -52,7 +52,7 @@ void mil_rewrite_infinite_constant(mil_rewriter *r) {
 
 // Scaled down it would no longer mask, and scaled up it would overflow again.
 static bool survives_gain(double gain) {
-    enum { WEAKEST_MASK = 100 };
+    static const double WEAKEST_MASK = 100;
     return isnan(gain) ||
            (gain * FINITE_MASK >= WEAKEST_MASK && gain * FINITE_MASK < MIL_NEARLY_INFINITE);
 }

@@ -18,7 +18,9 @@ static const mil_operand *x_of(const mil_op *op) {
 }
 
 static bool is_float(const mil_operand *operand) {
-    const mil_type *type = operand ? mil_operand_type(operand) : NULL;
+    if (!operand)
+        return false;
+    const mil_type *type = mil_operand_type(operand);
     return mil_type_is_tensor(type) && mil_dtype_is_float(type->dtype);
 }
 

@@ -5,7 +5,7 @@
 #include "rewrite/rewriter.h"
 
 // Scaling leaves room for numbers this many times as large as those measured.
-enum { MIL_HEADROOM = 4 };
+#define MIL_HEADROOM 4
 
 typedef struct {
     mil_rewriter *r;

@@ -128,7 +128,7 @@ static const char *find_refusal(const mil_program *program) {
 
 // `standin:output:TYPE` asks for outputs of another type than is declared.
 static mil_dtype output_type(mil_arena *arena, const engine_code *code, mil_dtype declared) {
-    for (int dtype = 0; dtype < MIL_DTYPE_COUNT; dtype++)
+    for (unsigned dtype = 0; dtype < MIL_DTYPE_COUNT; dtype++)
         if (strstr(code->text,
                    mil_arena_printf(arena, "standin:output:%s\"", mil_dtype_name(dtype))))
             return dtype;

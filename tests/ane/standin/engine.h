@@ -13,7 +13,7 @@ typedef struct {
     bool is_scalar;
     bool is_state;          // an input that a run writes back
     bool is_channels_first; // MIL's axes 1 and 2 are its channels and depth, not the reverse
-    int dtype;              // a mil_dtype
+    unsigned dtype;         // a mil_dtype
     uint32_t variable;
 } engine_port;
 
