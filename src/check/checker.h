@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     const mil_program *program;
     mil_target target;
-    bool with_fixes; // findings get their rewrites
-    bool no_weights; // weight files are not to be opened
+    bool with_fixes;    // findings get their rewrites
+    bool hides_repeats; // so their help need not tell of a rewrite
+    bool no_weights;    // weight files are not to be opened
     mil_result *result;
     mil_diagnostics *diagnostics;
     mil_arena *scratch;                             // lasts for the check

@@ -29,6 +29,7 @@ struct mil_options {
     bool strict;
     bool for_execution;  // to compile or run: errors that make it invalid cannot be silenced
     bool with_fixes;     // findings get their rewrites
+    bool hides_repeats;  // the report shows no help for a repeated finding
     bool lists_each_op;  // no finding stands for more ops by counting them
     bool lists_inferred; // reports for people name the ops that are only inferred
     bool with_index;     // see driver/finding_index.h

@@ -1,4 +1,5 @@
 // The last pass of a check: gives findings the fixes that need more than their own rule knows.
+#include "base/fold.h"
 #include "check/checker.h"
 #include "fix/graph_edits.h"
 #include "fix/repair.h"
@@ -166,8 +167,13 @@ void mil_attach_fixes(mil_checker *checker) {
         mil_complete_repair(checker->program, list->kept.items[i]);
 
     open_function open = {0};
-    for (size_t i = 0; i < checker->target_findings.count; i++)
-        offer_rewrite(checker, &open, &checker->target_findings.items[i]);
+    mil_table seen = {0};
+    for (size_t i = 0; i < checker->target_findings.count; i++) {
+        const mil_target_finding *at = &checker->target_findings.items[i];
+        // To describe a rewrite can take a graph of the function, which costs more than its check.
+        if (!checker->hides_repeats || !mil_will_be_folded(checker->scratch, &seen, at->finding))
+            offer_rewrite(checker, &open, at);
+    }
     mil_arena_free(open.arena);
 
     if (!has_crlf(&checker->program->source))

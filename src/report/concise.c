@@ -13,5 +13,7 @@ static void put_program(mil_buffer *out, const mil_result *result, mil_style sty
     mil_put_inferred_ops(out, result);
 }
 
-const mil_format mil_format_concise = {
-    .name = "concise", .program = put_program, .end = mil_put_conditions_and_summary};
+const mil_format mil_format_concise = {.name = "concise",
+                                       .program = put_program,
+                                       .end = mil_put_conditions_and_summary,
+                                       .hides_repeats = true};

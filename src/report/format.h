@@ -18,7 +18,8 @@ typedef struct {
     void (*program)(mil_buffer *out, const mil_result *result, mil_style style);
     const char *separator;
     void (*end)(mil_buffer *out, const mil_totals *totals, mil_style style);
-    bool shows_fixes; // so the check must build them
+    bool shows_fixes;   // so the check must build them
+    bool hides_repeats; // it shows the help of a repeated finding once at most
     // For a format whose length is limited: they are held back until all programs are checked.
     void (*entries)(mil_entries *entries, const mil_result *result);
     size_t most_entries;

@@ -103,5 +103,7 @@ static void put_program(mil_buffer *out, const mil_result *result, mil_style sty
     mil_put(out, mil_has_plans(result) ? "\n" : "");
 }
 
-const mil_format mil_format_full = {
-    .name = "full", .program = put_program, .end = mil_put_conditions_and_summary};
+const mil_format mil_format_full = {.name = "full",
+                                    .program = put_program,
+                                    .end = mil_put_conditions_and_summary,
+                                    .hides_repeats = true};

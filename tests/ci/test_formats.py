@@ -10,7 +10,17 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
-from ci.samples import BLOCKED, INVALID, PASSING, function, program, scatter, with_widths, write
+from ci.samples import (
+    BLOCKED,
+    INVALID,
+    PASSING,
+    TENSOR,
+    function,
+    program,
+    scatter,
+    with_widths,
+    write,
+)
 from model.protobuf_models import model, op, package
 
 CORPUS = Path(__file__).resolve().parents[2] / "corpus"
@@ -197,3 +207,10 @@ def test_a_finding_at_some_shapes_gives_the_first(milgate):
         r["properties"]["shapes"] for r in report["runs"][0]["results"] if r["level"] == "error"
     ]
     assert in_json == in_sarif == [{"x": [1, 8, 1, 32768]}]
+
+
+def test_a_repeated_finding_tells_of_its_rewrite_wherever_its_help_shows(milgate):
+    text = program(function(*(f"{TENSOR} {name} = sinh(x = x);" for name in "abcdey")))
+    for form, times in (("full", 1), ("github", 6)):
+        shown = milgate("check", "-", "--target=m1", f"--format={form}", stdin=text).stdout
+        assert shown.count("`--fix` writes") == times, shown

@@ -74,6 +74,7 @@ static cli_status run(cli_call *call) {
     if (!format || !cli_baseline_open(call, &baseline) || !cli_find_inputs(call, &paths))
         return CLI_BAD_USAGE;
     call->options.with_fixes = format->shows_fixes;
+    call->options.hides_repeats = format->hides_repeats;
     call->options.lists_inferred = cli_is_given(call, "list-inferred");
 
     cli_report_extras extras = {.mendings.arena = call->arena, .ending.arena = call->arena};

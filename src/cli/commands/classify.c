@@ -103,6 +103,7 @@ static cli_status open_apple(cli_call *call, classifying *job) {
 
 static void classify_all(const cli_call *call, classifying *job) {
     job->options = call->options;
+    job->options.hides_repeats = true;
     job->options.with_plans = !cli_value(call, "paths");
     job->options.with_index = job->row_options.with_functions;
     // A session with Apple's side serves one thread.

@@ -1,8 +1,8 @@
 // Which findings the report on the plan makes needless.
 #pragma once
 
+#include "base/fold.h"
 #include "driver/plans.h"
-#include "report/fold.h"
 
 bool mil_sums_up_fallbacks(const mil_result *result);
 

@@ -1,7 +1,6 @@
-#include "report/fold.h"
+#include "base/fold.h"
 
 #include "base/hash.h"
-#include "base/table.h"
 
 enum { FEWEST_TO_FOLD = 4, MOST_SHOWN_PER_RULE = 20 };
 
@@ -37,6 +36,10 @@ static group *group_of(mil_arena *arena, mil_table *groups, uint64_t key) {
     found->key = key;
     mil_table_add(arena, groups, (uint32_t)key, found);
     return found;
+}
+
+bool mil_will_be_folded(mil_arena *arena, mil_table *seen, const mil_diagnostic *finding) {
+    return ++group_of(arena, seen, message_key(finding))->members >= FEWEST_TO_FOLD;
 }
 
 static void fold_under(mil_fold *fold, const mil_diagnostic *finding) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostic.h"
+#include "base/table.h"
 
 enum { MIL_FOLD_LINES = 4 };
 
@@ -15,3 +16,6 @@ typedef struct {
 typedef MIL_VECTOR(mil_fold) mil_folds;
 
 mil_folds mil_fold_findings(mil_arena *arena, const mil_diagnostics *findings);
+// For findings in the order of the text: whether this one is sure to be folded under an earlier
+// one. `seen` starts empty.
+bool mil_will_be_folded(mil_arena *arena, mil_table *seen, const mil_diagnostic *finding);
