@@ -19,15 +19,3 @@ def evaluate(optimised, tmp_path):
         return [np.load(tmp_path / "results" / f"{name}.npy") for name in outputs]
 
     return evaluate
-
-
-def program(*functions):
-    return "program(1.3)\n{\n" + "".join(functions) + "}\n"
-
-
-def program_of(*cases):
-    """One function, in which the names of each case end in its number."""
-    ports = ", ".join(port for i, case in enumerate(cases) for port in case.ports(str(i)))
-    lines = "\n".join(line for i, case in enumerate(cases) for line in case.statements(str(i)))
-    outputs = ", ".join(f"out{i}" for i in range(len(cases)))
-    return program(f"func main<ios18>({ports}) {{\n{lines}\n}} -> ({outputs});\n")
