@@ -1,6 +1,7 @@
 import fcntl
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print
 
 # Without this, macOS has every sanitized program print a warning to stderr.
 os.environ["MallocNanoZone"] = "0"  # noqa: SIM112
+# A shell starts a background job with Ctrl-C ignored, and its programs would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_itemcollected(item):
