@@ -47,7 +47,7 @@ static void check(void *context) {
         .program = result->program,
         .target = mil_options_target(options, result->route),
         .with_fixes = options->with_fixes,
-        .hides_repeats = options->hides_repeats && !options->baseline,
+        .hides_repeats = options->hides_repeats && !options->with_fixes && !options->baseline,
         .no_weights = options->no_weights,
         .result = result,
         .diagnostics = &result->diagnostics,

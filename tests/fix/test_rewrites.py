@@ -196,6 +196,13 @@ def test_one_check_gives_every_finding_its_rewrite(milgate):
     assert "sinh(" not in mend(milgate, text)
 
 
+def test_repeats_that_a_report_folds_away_are_mended_in_one_round(optimised):
+    """A few in each round would use up the checks that a mending may take."""
+    chain = "".join(f"{ROW} v{i + 1} = sinh(x = v{i});\n" for i in range(4000))
+    text = program(f"func main<ios18>({ROW} v0) {{\n{chain}}} -> (v4000);\n")
+    assert "sinh(" not in optimised("check", "--fix", "-", stdin=text).stdout
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_rewrite_of_returned_input(milgate, evaluate, seed):
     rng = np.random.default_rng(seed)
