@@ -121,6 +121,11 @@ static inline mil_span mil_variable_span(const mil_variable *variable) {
     return mil_name_span(variable->name, variable->name_start);
 }
 
+// An op without arguments has NULL for them, to which C lets nothing be added.
+static inline const mil_argument *mil_end_of_arguments(const mil_op *op) {
+    return op->argument_count ? op->arguments + op->argument_count : op->arguments;
+}
+
 static inline uint32_t mil_op_block_count(const mil_op *op) {
     return op->extras ? op->extras->block_count : 0;
 }

@@ -19,7 +19,7 @@ static const mil_value *literal_of(const mil_operand *operand) {
 }
 
 static const mil_operand *operand_at(const mil_op *op, mil_span span) {
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++)
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++)
         if (it->operand_count == 1 && it->operands->span.start == span.start)
             return it->operands;
     return NULL;

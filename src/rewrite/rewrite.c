@@ -78,7 +78,7 @@ static bool may_be_folded(const mil_operand *operand, unsigned *steps) {
         return true;
     --*steps;
     bool reads_only_constants = true;
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         if (it->operand_count > 1 || may_be_folded(it->operands, steps))
             return true; // some items of a joined list may be known
         reads_only_constants &= mil_operand_constant(it->operands) != NULL;

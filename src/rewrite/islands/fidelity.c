@@ -78,7 +78,7 @@ static bool has_off_type(const mil_op *op) {
     bool has_one = mil_is_off_type(op->results->type);
     if (!has_one && !is_on_type(op->results->type))
         return false;
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         const mil_type *type = mil_operand_type(it->operands);
         if (mil_is_data_argument(it) && !mil_is_off_type(type) && !is_on_type(type))
             return false;

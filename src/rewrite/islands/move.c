@@ -152,7 +152,7 @@ static mil_operand remake(mover *m, const mil_member *member) {
     if (mil_op_kind_of(op) == MIL_OP_one_hot)
         return remake_one_hot(m, member);
     MIL_VECTOR(mil_substitution) changes = {0};
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         for (uint32_t i = 0; i < it->operand_count && mil_is_data_argument(it); i++) {
             mil_substitution change = {&it->operands[i], narrow(m, &it->operands[i])};
             MIL_PUSH(m->r->arena, changes, change);

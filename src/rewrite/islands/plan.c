@@ -67,7 +67,7 @@ static mil_narrowed narrowed_result(const planner *p, const mil_member *member) 
     const mil_op *op = member->op;
     mil_narrowed sides[2] = {0};
     bool has_side[2] = {0};
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         for (uint32_t i = 0; mil_is_data_argument(it) && i < it->operand_count; i++) {
             mil_narrowed x = narrowed_operand(p, &it->operands[i]);
             bool side = is_second(it);

@@ -299,7 +299,7 @@ static bool has_plain_shape(const mil_type *type) {
 static bool find_operands(mil_rewriter *r, labeller *label_of, int64_t label,
                           const mil_variable *value, uint32_t axis, mil_axis_flow *flow) {
     const mil_op *op = flow->op;
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++)
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++)
         for (const mil_operand *at = it->operands; at < it->operands + it->operand_count; at++) {
             mil_flow_operand found = {(mil_parameter_name)it->name->parameter, at};
             const mil_type *type = mil_operand_type(at);

@@ -110,7 +110,7 @@ static bool can_scale(const search *s, const mil_op *op, const mil_operand *oper
     if (!op || !s->is_outermost[op->index] || op->result_count != 1 || op->extras ||
         !mil_gives_fp16(op) || !has_scalable_constants(op) || !mil_bind_op(s->region->r, op))
         return false;
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++)
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++)
         for (uint32_t i = 0; i < it->operand_count; i++)
             if ((!operand || operand == &it->operands[i]) && mil_scales_argument(s->region, op, it))
                 return true;
@@ -127,7 +127,7 @@ static void admit(search *s, const mil_op *op) {
 
 // The ops that give it large operands would soon overflow themselves.
 static void admit_producers(search *s, const mil_op *op) {
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         for (uint32_t i = 0; i < it->operand_count && mil_scales_argument(s->region, op, it); i++) {
             const mil_op *producer = mil_operand_producer(&it->operands[i]);
             if (can_scale(s, producer, NULL) && !mil_undoes_scaling(producer) &&

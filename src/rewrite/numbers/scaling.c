@@ -59,7 +59,7 @@ static mil_operand make_twin(scaler *s, const mil_op *op) {
     double factor = s->region.factor;
     MIL_VECTOR(mil_substitution) changes = {0};
     r->at = mil_insert_before(r->site.graph, op);
-    for (const mil_argument *it = op->arguments; it < op->arguments + op->argument_count; it++) {
+    for (const mil_argument *it = op->arguments; it != mil_end_of_arguments(op); it++) {
         const mil_operand *operands = it->operands;
         if (it->name->parameter == MIL_ARG_epsilon)
             MIL_PUSH(r->arena, changes,
